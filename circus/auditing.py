@@ -4,6 +4,7 @@ import logging
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.apps import apps
@@ -20,6 +21,7 @@ from rest_framework.permissions import SAFE_METHODS
 from accounts.audit import DETAILS, record
 from accounts.models import User, Workspace
 from circus.audit_wording import REPEATED, UNRECORDED, WORDING
+from runtime.api.later import Undecided
 from runtime.approvals.models import Approval
 
 logger = logging.getLogger(__name__)
@@ -56,16 +58,23 @@ class Auditing(MiddlewareMixin):
             request.META["AUDITED_IN_ADMIN"] = _chosen_in_admin(request, view.model_admin)
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        try:
-            if "AUDITED" in request.META and response.status_code < 300 and isinstance(request.user, User):
-                _record_call(request, request.user, getattr(response, "data", None))
-            elif "AUDITED_IN_ADMIN" in request.META and response.status_code == 302:
-                for action, subject in request.META["AUDITED_IN_ADMIN"]:
-                    record(str(request.user), subject.workspace_id, action, subject.name, "In Administration")
-        except DatabaseError:
-            # The change has been made, and a caller who was told otherwise would make it again.
-            logger.exception("%s %s by %s is missing from the audit trail", request.method, request.path, request.user)
+        if isinstance(response, Undecided):
+            response.when_decided = partial(_record_success, request, response)
+        else:
+            _record_success(request, response)
         return response
+
+
+def _record_success(request: HttpRequest, response: HttpResponseBase) -> None:
+    try:
+        if "AUDITED" in request.META and response.status_code < 300 and isinstance(request.user, User):
+            _record_call(request, request.user, getattr(response, "data", None))
+        elif "AUDITED_IN_ADMIN" in request.META and response.status_code == 302:
+            for action, subject in request.META["AUDITED_IN_ADMIN"]:
+                record(str(request.user), subject.workspace_id, action, subject.name, "In Administration")
+    except DatabaseError:
+        # The change has been made, and a caller who was told otherwise would make it again.
+        logger.exception("%s %s by %s is missing from the audit trail", request.method, request.path, request.user)
 
 
 def _route_of(request: HttpRequest) -> str:

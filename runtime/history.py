@@ -44,6 +44,11 @@ def output_of(run: Run) -> Value:
     return load_json(unpack(run.packed_output)) if run.packed_output else None
 
 
+def told_to_caller(run: Run) -> dict[str, Value]:
+    told = {"status": run.status, "code": run.code, "message": run.message, "output": output_of(run)}
+    return told | {"runId": str(run.pk)}
+
+
 class History:
     def __init__(self, run: Run) -> None:
         self.run = run

@@ -1,27 +1,31 @@
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from django.conf import settings
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.addresses import whole_address
 from accounts.audit import add_details
 from accounts.authentication import caller
 from accounts.cursors import CursorPages
-from accounts.rights import Right, workspace_to_edit, workspaces_of
+from accounts.rights import Right, may, workspace_to_edit, workspaces_of
 from editor import describing, drafts
 from editor.api import serializers as shapes
 from editor.api.base import FlowViews
 from editor.examples import examples
 from editor.extracting import CannotExtract, extract_sub_flow
 from editor.models import Draft
-from editor.rehearsal.keeping import failing_tests
+from editor.rehearsal.keeping import failing_tests, tests_of
 from editor.rehearsal.serializers import NotPublishedSerializer
 from runtime import versions
+from runtime.api.later import finish_later
 from runtime.api.serializers import RunDetailSerializer, StartSerializer, WaitQuerySerializer, validated
 from runtime.api.starting import start_run
 from runtime.engine.flowfile import NotAGraph, read_flow
+from runtime.engine.values import Value
 from runtime.models import Flow
 from runtime.secrets import seal
 
@@ -48,9 +52,8 @@ class Flows(FlowViews):
 
     def published(self, flow: Flow) -> dict[str, Any]:
         # Whoever has the webhook's address can start runs.
-        may_run = workspaces_of(self.request.user, Right.RUN).filter(pk=flow.workspace_id).exists()
-        path = versions.webhook_path(flow) if may_run else None
-        url = path and (settings.PUBLIC_URL + path if settings.PUBLIC_URL else self.request.build_absolute_uri(path))
+        path = versions.webhook_path(flow) if may(self.request.user, flow.workspace_id, Right.RUN) else None
+        url = path and whole_address(self.request, path)
         return {"version": flow.published and flow.published.number, "webhookUrl": url}
 
     def reply(self, draft: Draft, status: int = 200) -> Response:
@@ -129,12 +132,19 @@ class Flows(FlowViews):
         if asked.get("revision", draft.revision) != draft.revision:
             return Response({"detail": UNSEEN}, 409)
         versions.sound_plan(file := draft.read(), draft.flow)
-        if not asked["despiteTests"] and (failing := failing_tests(draft)):
-            detail = f"Nothing was published, since the test “{failing[0]['name']}” fails. {failing[0]['sentence']}"
-            return Response({"detail": detail, "tests": failing}, 409)
-        version = versions.publish(draft.flow, file, caller(request), asked["note"])
-        add_details(request, f"{version}, despite its tests" if asked["despiteTests"] else str(version))
-        return Response(self.published(draft.flow))
+
+        def publish_unless(failing: Sequence[Value]) -> Response:
+            if failing:
+                name, sentence = failing[0]["name"], failing[0]["sentence"]
+                detail = f"Nothing was published, since the test “{name}” fails. {sentence}"
+                return Response({"detail": detail, "tests": failing}, 409)
+            version = versions.publish(draft.flow, file, caller(request), asked["note"])
+            add_details(request, f"{version}, despite its tests" if asked["despiteTests"] else str(version))
+            return Response(self.published(draft.flow))
+
+        if asked["despiteTests"] or not tests_of(draft.flow).exists():
+            return publish_unless([])
+        return finish_later(request, partial(failing_tests, draft), publish_unless)
 
     @extend_schema(
         request=StartSerializer,

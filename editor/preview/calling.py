@@ -15,10 +15,14 @@ from runtime.outgoing.attempts import Attempt, Site
 MAX_WAIT_SECONDS = 60
 
 
-def perform(flow: Flow, node: PlannedNode, call: Call) -> Value:
-    """The call's result, or its StepError."""
+def attempt_for(flow: Flow, node: PlannedNode) -> Attempt:
     site = Site(flow.workspace_id, flow.pk, None, is_test=True)
-    attempt = Attempt(str(uuid4()), allowed_hosts(), min(node.idle_seconds, MAX_WAIT_SECONDS), site)
-    if not call.only_reads:
-        connection.close()  # A waiting request must not keep a connection from the pool.
+    return Attempt(str(uuid4()), allowed_hosts(), min(node.idle_seconds, MAX_WAIT_SECONDS), site)
+
+
+def work_out(flow: Flow, node: PlannedNode, call: Call) -> Value:
+    """The result of a call that only reads, or its StepError. It blocks, since a dry run cannot be put down midway."""
+    attempt = attempt_for(flow, node)
+    if connection.vendor == "postgresql":
+        connection.close()  # Back to the pool, from which the call may need one.
     return async_to_sync(attempt.perform)(call)

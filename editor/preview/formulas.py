@@ -12,13 +12,9 @@ from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
 from runtime.engine.values import Value, as_list, shorten
 from runtime.outgoing.files import is_file
+from runtime.sentences import as_sentence
 
 MAX_RESULT_CHARACTERS = 300
-
-
-def as_sentence(message: str) -> str:
-    """A step's error is written to follow "… failed:"."""
-    return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?")) else ".")
 
 
 def with_first_item(scope: Scope, items: Value) -> Scope:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from uuid import NAMESPACE_OID, uuid5
 
 from editor.preview.abridging import abridged
-from editor.preview.calling import perform
+from editor.preview.calling import work_out
 from editor.preview.dry_run import fresh, play
 from editor.preview.samples import Where, sample_for, sample_input
 from runtime.engine.effects import NEXT, Call, Delegated, End, Gather, Leave, Loop, Outcome, Sleep, Steps
@@ -114,7 +114,7 @@ class Subject:
         return self._with_effects(outcome, scope)
 
     def _with_effects(self, steps: Steps, scope: Scope) -> Output:
-        (port, payload, _), effects = play(self.node, steps, partial(perform, self.where.flow))
+        (port, payload, _), effects = play(self.node, steps, partial(work_out, self.where.flow))
         if all(isinstance(effect, Sleep) for effect in effects):
             logged = shorten(" · ".join(message for *_, message in scope.lines), 500)
             return Output("worked_out", WORKED_OUT + (logged and f" It logs: {logged}"), port, payload)

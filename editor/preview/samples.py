@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from editor.preview.calling import perform
+from editor.preview.calling import work_out
 from editor.preview.dry_run import MAX_PASSES, DryRun, run_dry
 from editor.preview.upstream import Upstream
 from runtime.engine.effects import Send
@@ -122,7 +122,7 @@ def _worked_out(where: Where, history: History | None, upstream: Upstream) -> Sa
     recorded = {node_id: _result_in(history, node_id) for node_id in callers} if history else {}
     results = {node_id: sent for node_id, sent in recorded.items() if sent and node_id not in upstream.pinned()}
     opening = _opening_scope(plan, history, upstream)
-    dry_run = run_dry(plan, plan.nodes[where.node_id], opening, results, partial(perform, where.flow))
+    dry_run = run_dry(plan, plan.nodes[where.node_id], opening, results, partial(work_out, where.flow))
     visits = len(dry_run.arrivals)
     visit = min(where.visit or 1, visits)
     return Sample(

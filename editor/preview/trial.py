@@ -1,22 +1,24 @@
 """“Test this step”: one node on its sample, really making its calls. Waits are skipped and nothing is stored."""
 
 from collections.abc import Generator
+from functools import partial
+from uuid import UUID
 
-from asgiref.sync import async_to_sync
-from django.db import connection, transaction
+from django.db import transaction
 
-from editor.preview.calling import MAX_WAIT_SECONDS, perform
+from editor.preview.calling import MAX_WAIT_SECONDS, attempt_for
 from editor.preview.dry_run import fresh
 from editor.preview.output import BRANCH_ENDS, Output, Subject
 from editor.preview.samples import Where
-from runtime.api.starting import storing
+from runtime.api.later import aside
+from runtime.api.refusals import storing
 from runtime.columns import new_run_id
-from runtime.engine.effects import Call, Delegated, Effect, Sleep, Stored
+from runtime.engine.effects import Call, Delegated, Effect, Sleep, Steps, Stored
 from runtime.engine.errors import StepError
 from runtime.engine.scope import Scope
 from runtime.engine.values import Value, dump_json
 from runtime.extending import OPERATIONS
-from runtime.history import output_of
+from runtime.history import told_to_caller
 from runtime.models import Flow, Run
 from runtime.nodes.start import BadInput
 from runtime.plans import start_of
@@ -31,18 +33,24 @@ class _GaveUp(StepError):
     """The test's own failure, which the node must not take for its effect's result."""
 
 
-def try_step(subject: Subject, user_id: int) -> Output:
+async def try_step(subject: Subject, user_id: int) -> Output:
     """For a node whose output `has_effects`."""
     scope = fresh(subject.sample.scope)
     try:
-        steps = subject.node.act(scope)
+        steps = await aside(partial(subject.node.act, scope))
         assert isinstance(steps, Generator)
         result: Value = None
-        while True:
-            effect = steps.throw(result) if isinstance(result, StepError) else steps.send(result)
-            result = subject.plan.redactor.result(_carried_out(effect, subject, scope, user_id))
+        while not isinstance(asked := await aside(partial(_resume, steps, subject, scope, result)), Output):
+            result = await _carried_out(asked, subject, scope, user_id)
     except StepError as error:
         return Output("failed", f"The test failed: {error.message}.")
+    return asked
+
+
+def _resume(steps: Steps, subject: Subject, scope: Scope, result: Value) -> Effect | Output:
+    result = subject.plan.redactor.result(result)
+    try:
+        return steps.throw(result) if isinstance(result, StepError) else steps.send(result)
     except StopIteration as stop:
         port, payload, _ = stop.value
     logged = " ".join(message for _, level, _, message in scope.lines if level != "info")
@@ -51,18 +59,20 @@ def try_step(subject: Subject, user_id: int) -> Output:
     return Output("tested", logged or "Tested just now.", port, payload)
 
 
-def _carried_out(effect: Effect, subject: Subject, scope: Scope, user_id: int) -> Value:
+async def _carried_out(effect: Effect, subject: Subject, scope: Scope, user_id: int) -> Value:
     """The effect's result, or its StepError."""
     try:
         match effect:
             case Sleep():
                 return None
             case Call():
-                return perform(subject.where.flow, subject.node, effect)
+                return await (await aside(partial(attempt_for, subject.where.flow, subject.node))).perform(effect)
             case Stored():
-                return _undone(subject.where, effect)
+                return await aside(partial(_undone, subject.where, effect))
             case Delegated(operation="sub_flow"):
-                return _child_run(subject.where, effect.request, user_id)
+                run_id = await aside(partial(_start_child, subject.where, effect.request, user_id))
+                await wait_for_ending(run_id, MAX_WAIT_SECONDS)
+                return await aside(partial(_ending_of_child, run_id))
     except _GaveUp:
         raise
     except StepError as error:
@@ -98,7 +108,7 @@ def _undone(where: Where, effect: Stored) -> Value:
     return result
 
 
-def _child_run(where: Where, request: Value, user_id: int) -> Value:
+def _start_child(where: Where, request: Value, user_id: int) -> UUID:
     child = Flow.objects.filter(pk=request["flowId"], workspace=where.flow.workspace_id).first()
     if child is None or child.published_id is None:
         raise StepError("its flow is not published in this workspace; publish it, or choose another")
@@ -118,16 +128,11 @@ def _child_run(where: Where, request: Value, user_id: int) -> Value:
         session_key=where.run.session_key if where.run else None,
     )
     with storing():
-        run_id = transact(lambda outbox: start(outbox, new))
-    connection.close()
-    async_to_sync(wait_for_ending)(run_id, MAX_WAIT_SECONDS)
+        return transact(lambda outbox: start(outbox, new))
+
+
+def _ending_of_child(run_id: UUID) -> Value:
     run = Run.objects.get(pk=run_id)
     if run.ended_at is None:
-        raise _GaveUp(f"“{child.name}” has not ended after {MAX_WAIT_SECONDS} s; follow it under Runs")
-    return {
-        "status": run.status,
-        "code": run.code,
-        "message": run.message,
-        "output": output_of(run),
-        "runId": str(run.pk),
-    }
+        raise _GaveUp(f"“{run.flow.name}” has not ended after {MAX_WAIT_SECONDS} s; follow it under Runs")
+    return told_to_caller(run)

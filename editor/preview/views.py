@@ -18,8 +18,9 @@ from editor.preview.formulas import formula_result, rule_result, with_first_item
 from editor.preview.output import Subject
 from editor.preview.samples import Where, sample_anew, sample_for
 from editor.preview.trial import try_step
+from runtime.api.later import answer_later
+from runtime.api.refusals import Conflict
 from runtime.api.serializers import validated
-from runtime.api.starting import Conflict
 from runtime.engine.flowfile import NotAGraph
 from runtime.models import Flow
 
@@ -108,5 +109,11 @@ class Previews(GenericViewSet[Flow]):
         foreseen = subject.unpinned_output()
         if foreseen.sends and not question["reallySend"]:
             raise Conflict(f"This test would really send something ({foreseen.sends}). Set reallySend to go ahead.")
-        tested = try_step(subject, caller(request).pk) if foreseen.has_effects else foreseen
-        return Response(subject.described(tested, whole=False))
+        user_id = caller(request).pk
+
+        async def tested() -> dict[str, Any]:
+            return subject.described(
+                await try_step(subject, user_id) if foreseen.has_effects else foreseen, whole=False
+            )
+
+        return answer_later(request, tested)

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from editor.changes.differences import names_in
 from editor.changes.wording import ANY_FIELD, Wording
-from editor.preview import calling
 from editor.preview.abridging import abridged
+from editor.preview.calling import work_out
 from editor.rehearsal.models import KeptTest
 from editor.rehearsal.past import STAND_IN, plan_without_secrets, record, rehearsable
 from editor.rehearsal.recordings import Exchange, Outcome, Recording, read_recording
@@ -121,7 +121,7 @@ class Rehearsal:
             return _Tried(skipped("the rehearsal’s time was used up"))
         try:
             recording = record(subject) if isinstance(subject, Run) else read_recording(subject.recording)
-            performance = perform(self.plan, recording, partial(calling.perform, self.flow))
+            performance = perform(self.plan, recording, partial(work_out, self.flow))
         except NotRehearsed as reason:
             return _Tried(skipped(str(reason)))
         except MemoryError:

@@ -1,5 +1,7 @@
+from functools import partial
 from uuid import UUID
 
+import msgspec
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.generics import get_object_or_404
@@ -13,27 +15,27 @@ from editor.api.serializers import ProblemsSerializer, RefusalSerializer
 from editor.models import Draft
 from editor.rehearsal import keeping
 from editor.rehearsal import serializers as shapes
-from editor.rehearsal.jobs import Unfinished, carry_out
+from editor.rehearsal.jobs import carry_out
+from editor.rehearsal.models import KeptTest
+from runtime.api.later import answer_later, finish_later
 from runtime.api.serializers import validated
-from runtime.engine.values import Value, dump_json
-from runtime.holding import held
+from runtime.engine.values import Value
 from runtime.versions import sound_plan
 
 _REFUSALS = {400: ProblemsSerializer, 503: RefusalSerializer}
 
 
-def _rehearsed(draft: Draft, name: str, **arguments: Value) -> Response:
+def _rehearsed(request: Request, draft: Draft, name: str, **arguments: Value) -> Response:
     sound_plan(draft.read(), draft.flow)
-    response = Response({})
 
-    async def until_it_is_done() -> None:
-        try:
-            response.content = await carry_out(draft, name, **arguments)
-        except Unfinished as error:
-            response.status_code, response.content = error.status_code, dump_json({"detail": str(error)})
-        response["Content-Length"] = len(response.content)
+    async def result() -> msgspec.Raw:
+        return msgspec.Raw(await carry_out(draft, name, **arguments))
 
-    return held(response, until_it_is_done)
+    return answer_later(request, result)
+
+
+def _kept(test: KeptTest) -> Response:
+    return Response(shapes.KeptTestSerializer(test).data, 201)
 
 
 class Rehearsals(FlowViews):
@@ -47,21 +49,25 @@ class Rehearsals(FlowViews):
         draft, most_runs = self.draft(Right.EDIT), validated(shapes.RehearseSerializer, request.data)["runs"]
         if not (draft.flow.runs.filter(is_test=False).exists() or keeping.tests_of(draft.flow).exists()):
             return Response({"tests": [], "groups": [], "calls": []})
-        return _rehearsed(draft, "report", most_runs=most_runs)
+        return _rehearsed(request, draft, "report", most_runs=most_runs)
 
     @extend_schema(request=None, responses={200: shapes.RehearsedDetailSerializer, **_REFUSALS})
     @action(["post"], detail=True, url_path="rehearsal/runs/<uuid:run_id>")
     def rehearse_run(self, request: Request, pk: object, run_id: UUID) -> Response:
         """How the draft would have dealt with one run."""
         draft = self.draft(Right.EDIT)
-        return _rehearsed(draft, "detail", run_id=get_object_or_404(draft.flow.runs.only("flow"), pk=run_id).pk)
+        return _rehearsed(
+            request, draft, "detail", run_id=get_object_or_404(draft.flow.runs.only("flow"), pk=run_id).pk
+        )
 
     @extend_schema(request=None, responses={200: shapes.RehearsedDetailSerializer, **_REFUSALS})
     @action(["post"], detail=True, url_path="rehearsal/tests/<int:test_id>")
     def rehearse_test(self, request: Request, pk: object, test_id: int) -> Response:
         """How the draft deals with one test."""
         draft = self.draft(Right.EDIT)
-        return _rehearsed(draft, "detail", test_id=get_object_or_404(keeping.tests_of(draft.flow), pk=test_id).pk)
+        return _rehearsed(
+            request, draft, "detail", test_id=get_object_or_404(keeping.tests_of(draft.flow), pk=test_id).pk
+        )
 
     @extend_schema(responses=shapes.KeptTestSerializer(many=True))
     @action(["get"], detail=True)
@@ -75,7 +81,14 @@ class Rehearsals(FlowViews):
         """Keep a run as a test. It outlives retention, but is erased with the run's data."""
         draft, asked = self.draft(Right.EDIT), validated(shapes.KeptTestSerializer, request.data)
         run = get_object_or_404(draft.flow.runs, pk=asked["run_id"])
-        return Response(shapes.KeptTestSerializer(keeping.keep(draft, run, asked["name"], caller(request))).data, 201)
+        if test := keeping.tests_of(draft.flow).filter(run_id=run.pk).first():
+            return _kept(test)
+        keeping.check_keepable(draft.flow, run)
+        return finish_later(
+            request,
+            partial(keeping.recorded, draft, run.pk),
+            lambda made: _kept(keeping.keep(draft.flow, run.pk, made, asked["name"], caller(request))),
+        )
 
     @extend_schema(request=shapes.AcceptSerializer, responses={204: None, 409: RefusalSerializer, **_REFUSALS})
     @action(["post"], detail=True, url_path="tests/accept")
@@ -83,8 +96,13 @@ class Rehearsals(FlowViews):
         """Have these tests expect what the draft does."""
         draft, asked = self.draft(Right.EDIT), validated(shapes.AcceptSerializer, request.data)
         sound_plan(draft.read(), draft.flow)
-        keeping.accept(draft, asked["ids"])
-        return Response(status=204)
+        test_ids = list(keeping.tests_of(draft.flow).filter(pk__in=asked["ids"]).values_list("pk", flat=True))
+
+        def accepted(renewed: list[Value]) -> Response:
+            keeping.accept(renewed)
+            return Response(status=204)
+
+        return finish_later(request, partial(keeping.played_anew, draft, test_ids), accepted)
 
     @action(["delete"], detail=True, url_path="tests/<int:test_id>")
     def remove_test(self, request: Request, pk: object, test_id: int) -> Response:

@@ -11,8 +11,9 @@ from rest_framework.response import Response
 
 from accounts.rights import Right, require, workspaces_of
 from runtime.agents.prices import tariff_of
-from runtime.api.starting import Conflict
-from runtime.connections.calling import as_sentence, call_and_wait
+from runtime.api.later import answer_later
+from runtime.api.refusals import Conflict
+from runtime.connections.calling import call
 from runtime.connections.models import StoredConnection
 from runtime.connections.opening import open_connection
 from runtime.engine.errors import StepError
@@ -20,6 +21,7 @@ from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.connections import Connections
 from runtime.outgoing.credentials.models import MODEL_KINDS, LanguageModels
 from runtime.outgoing.usage import Tokens, dollars
+from runtime.sentences import as_sentence
 
 # Long prompts cost more at some providers, so the price of a million is worked out from a short one.
 _SAMPLE_TOKENS = 10_000
@@ -52,10 +54,13 @@ def model_names(request: Request, pk: UUID) -> Response:
         connection = await attempt.use(Connections).open(str(pk), LanguageModels)
         return await connection.settings.model_names(connection, attempt)
 
-    try:
-        return Response({"results": call_and_wait(stored.workspace_id, work)})
-    except StepError as error:
-        raise Conflict(as_sentence(error)) from None
+    async def names() -> dict[str, list[str]]:
+        try:
+            return {"results": await call(stored.workspace_id, work)}
+        except StepError as error:
+            raise Conflict(as_sentence(error.message)) from None
+
+    return answer_later(request, names)
 
 
 @extend_schema(responses=ModelPriceSerializer, parameters=[OpenApiParameter("model", str, required=True)])
@@ -67,7 +72,7 @@ def model_price(request: Request, pk: UUID) -> Response:
     try:
         settings = open_connection(stored.workspace_id, str(pk), LanguageModels).settings
     except StepError as error:
-        raise Conflict(as_sentence(error)) from None
+        raise Conflict(as_sentence(error.message)) from None
     tariff = tariff_of(settings.provider, model, settings.address)
     samples = {"input": Tokens(_SAMPLE_TOKENS, 0), "output": Tokens(0, _SAMPLE_TOKENS)}
     return Response(

@@ -16,8 +16,8 @@ from rest_framework.response import Response
 from accounts.rights import Right, require, workspaces_of
 from runtime.api.memory_serializers import MemoryChangeSerializer, MemorySerializer
 from runtime.api.paging import NewestFirst
+from runtime.api.refusals import Conflict
 from runtime.api.serializers import validated
-from runtime.api.starting import Conflict
 from runtime.models import Flow, MemoryEntry, MemorySession
 from runtime.store.memory import Shelf
 

@@ -22,8 +22,9 @@ from accounts.rights import Right, require, workspaces_of
 from runtime import control
 from runtime.api import serializers
 from runtime.api.paging import NewestRunsFirst
+from runtime.api.refusals import Conflict, storing
 from runtime.api.serializers import RunDetailSerializer, WaitQuerySerializer, validated
-from runtime.api.starting import Conflict, answer_with_run, described_runs, start_run, storing, wait_asked_for
+from runtime.api.starting import answer_with_run, described_runs, start_run, wait_asked_for
 from runtime.engine.flowfile import read_flow
 from runtime.engine.values import Value
 from runtime.history import History

@@ -1,55 +1,32 @@
 """Starting a run through the API, and answering with a run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from uuid import UUID
 
 from django.db.models import F, QuerySet
-from django.http import Http404
-from rest_framework.exceptions import APIException, ValidationError
+from django.http import Http404, HttpResponse
+from rest_framework.exceptions import ValidationError
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import caller
+from runtime.api.later import rewrite
+from runtime.api.refusals import storing
 from runtime.api.serializers import RunDetailSerializer, StartSerializer, WaitQuerySerializer, validated
 from runtime.engine.values import Value, dump_json
 from runtime.holding import held
 from runtime.models import Run, Version
 from runtime.nodes.start import BadInput
 from runtime.plans import start_of
-from runtime.store.crowding import RETRY_AFTER_SECONDS, Crowded, check_queue
-from runtime.store.starting import NOT_STORED, DiskFull, NewRun, check_room, start
+from runtime.store.crowding import check_queue
+from runtime.store.starting import NewRun, start
 from runtime.store.threads import UNAVAILABLE, patiently, read
 from runtime.store.transactions import transact
 from runtime.watching import wait_for_ending
 
 MAX_WAIT_SECONDS = 300
-
-
-class Conflict(APIException):
-    status_code = 409
-
-
-class NotStored(APIException):
-    status_code = 503
-    wait = RETRY_AFTER_SECONDS  # DRF sends this as Retry-After.
-
-
-@contextmanager
-def storing() -> Iterator[None]:
-    try:
-        check_room()
-        yield
-    except DiskFull as error:
-        raise NotStored(str(error)) from None
-    except Crowded as error:
-        refusal = NotStored(str(error))
-        refusal.status_code = error.status
-        raise refusal from None
-    except UNAVAILABLE:
-        raise NotStored(NOT_STORED) from None
 
 
 def described_runs() -> QuerySet[Run]:
@@ -72,10 +49,10 @@ def answer_with_run(run_id: UUID, wait_seconds: float, status: int = 200) -> Res
         with suppress(*UNAVAILABLE):
             await wait_for_ending(run_id, wait_seconds)
         try:
-            response.content = dump_json(await patiently(read, partial(_described, run_id)))
+            final = HttpResponse(dump_json(await patiently(read, partial(_described, run_id))), status=status)
         except Http404:
-            response.status_code, response.content = 404, dump_json({"detail": "The run has been deleted."})
-        response["Content-Length"] = len(response.content)
+            final = HttpResponse(dump_json({"detail": "The run has been deleted."}), status=404)
+        rewrite(response, final)
 
     return held(response, until_it_ends)
 

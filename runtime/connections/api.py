@@ -1,6 +1,7 @@
 """Connections over HTTP."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
@@ -13,12 +14,13 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.models import User
+from accounts.authentication import caller
 from accounts.rights import Right, require, workspaces_of
+from runtime.api.later import answer_later
+from runtime.api.refusals import Conflict
 from runtime.api.serializers import validated
-from runtime.api.starting import Conflict
 from runtime.connections import serializers, signing_in
-from runtime.connections.calling import as_sentence, try_connection
+from runtime.connections.calling import try_connection
 from runtime.connections.models import StoredConnection
 from runtime.connections.saving import BadSettings, save_connection
 from runtime.connections.uses import signs_in_by_browser, uses_of
@@ -27,6 +29,7 @@ from runtime.engine.forms import describe_form
 from runtime.engine.values import Value
 from runtime.outgoing.credentials import KINDS
 from runtime.outgoing.curl import BadCommand, read_curl
+from runtime.sentences import as_sentence
 
 
 class Connections(viewsets.GenericViewSet[StoredConnection]):
@@ -47,9 +50,8 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
         return serializers.ConnectionSerializer(connections, many=True, context=context).data
 
     def _save(self, stored: StoredConnection, given: dict[str, Value], status: int) -> Response:
-        assert isinstance(self.request.user, User)
         try:
-            stored = save_connection(stored, given["name"], given["settings"], self.request.user)
+            stored = save_connection(stored, given["name"], given["settings"], caller(self.request))
         except BadSettings as error:
             problems = [{"setting": name, "message": text, "severity": "error"} for name, text in error.mistakes]
             return Response({"detail": str(error), "problems": problems}, 400)
@@ -96,8 +98,7 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
     @extend_schema(request=None, responses=serializers.ConnectionTestSerializer)
     @action(detail=True, methods=["post"])
     def test(self, request: Request, pk: str) -> Response:
-        works, message = try_connection(self._editable())
-        return Response({"works": works, "message": message})
+        return answer_later(request, partial(try_connection, self._editable()))
 
     @extend_schema(request=None, responses=OpenApiTypes.OBJECT)
     @action(detail=True, methods=["post"], url_path="sign-in")
@@ -108,7 +109,7 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
         try:
             return Response({"address": signing_in.begin(request, stored)})
         except StepError as error:
-            raise Conflict(as_sentence(error)) from None
+            raise Conflict(as_sentence(error.message)) from None
 
     @extend_schema(request=serializers.CurlSerializer, responses=OpenApiTypes.OBJECT)
     @action(detail=False, methods=["post"])

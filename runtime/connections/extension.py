@@ -26,7 +26,7 @@ class WorkspaceConnections:
         return connection
 
     async def renew(self, connection: Connection[Any]) -> Connection[Any]:
-        renewed = await renew(self.attempt.site.workspace_id, self.attempt.allowed_hosts, connection)
+        renewed = await renew(self.attempt.site.workspace_id, connection)
         self.attempt.secrets += renewed.secrets
         self.attempt.made_progress()
         return renewed

@@ -26,9 +26,9 @@ _POLL_SECONDS = 0.1
 _under_way: dict[tuple[str, int], asyncio.Task[Connection[OAuth2] | StepError]] = {}
 
 
-async def renew(workspace_id: int, hosts: frozenset[str], seen: Connection[OAuth2]) -> Connection[OAuth2]:
+async def renew(workspace_id: int, seen: Connection[OAuth2]) -> Connection[OAuth2]:
     if (key := (seen.id, seen.revision)) not in _under_way:
-        _under_way[key] = asyncio.create_task(_outcome(workspace_id, hosts, seen))
+        _under_way[key] = asyncio.create_task(_outcome(workspace_id, seen))
         _under_way[key].add_done_callback(lambda _: _under_way.pop(key))
     # A run that ends meanwhile must not cut the exchange off, or the new refresh token would be lost.
     outcome = await asyncio.shield(_under_way[key])
@@ -37,14 +37,12 @@ async def renew(workspace_id: int, hosts: frozenset[str], seen: Connection[OAuth
     return outcome
 
 
-async def _outcome(
-    workspace_id: int, hosts: frozenset[str], seen: Connection[OAuth2]
-) -> Connection[OAuth2] | StepError:
+async def _outcome(workspace_id: int, seen: Connection[OAuth2]) -> Connection[OAuth2] | StepError:
     try:
         while (
             current := await read(partial(open_connection, workspace_id, seen.id, OAuth2))
         ).revision == seen.revision:
-            if not await _renew_if_free(workspace_id, hosts, current):
+            if not await _renew_if_free(workspace_id, current):
                 await asyncio.sleep(_POLL_SECONDS)
     except StepError as error:
         return error
@@ -53,7 +51,7 @@ async def _outcome(
     return current
 
 
-async def _renew_if_free(workspace_id: int, hosts: frozenset[str], connection: Connection[OAuth2]) -> bool:
+async def _renew_if_free(workspace_id: int, connection: Connection[OAuth2]) -> bool:
     unchanged = StoredConnection.objects.filter(pk=connection.id, revision=connection.revision)
     if not await write(
         lambda _: unchanged.filter(renewing_until__lt=time.time()).update(renewing_until=time.time() + _LEASE_SECONDS)
@@ -62,7 +60,7 @@ async def _renew_if_free(workspace_id: int, hosts: frozenset[str], connection: C
     changes: dict[str, object] = {"renewing_until": 0}
     try:
         async with asyncio.timeout(_EXCHANGE_SECONDS):
-            tokens = await call(workspace_id, hosts, partial(newer_tokens, connection))
+            tokens = await call(workspace_id, partial(newer_tokens, connection))
         changes |= {"encrypted_tokens": encrypt_tokens(tokens), "revision": F("revision") + 1}
     finally:
         await patiently(write, lambda _: unchanged.update(**changes))

@@ -7,7 +7,6 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from accounts.models import User
-from runtime.connections.calling import as_sentence
 from runtime.connections.models import StoredConnection
 from runtime.connections.opening import stored_secrets
 from runtime.connections.uses import signs_in_by_browser
@@ -18,6 +17,7 @@ from runtime.engine.values import Value, dump_json, shorten
 from runtime.outgoing.credentials import KINDS
 from runtime.outgoing.credentials.declaring import Credentials
 from runtime.secrets import encrypt
+from runtime.sentences import as_sentence
 
 
 class BadSettings(Exception):
@@ -81,4 +81,4 @@ def _describe(settings: Credentials) -> str:
     try:
         return settings.describe()
     except StepError as error:
-        raise BadSettings([(next(iter(settings.secret_fields())), as_sentence(error))]) from None
+        raise BadSettings([(next(iter(settings.secret_fields())), as_sentence(error.message))]) from None

@@ -22,8 +22,8 @@ from rest_framework.views import APIView
 
 from accounts.rights import Right, require
 from runtime.api.flows import flow_for
+from runtime.api.refusals import storing
 from runtime.api.serializers import validated
-from runtime.api.starting import storing
 from runtime.engine.errors import TooLarge
 from runtime.files.holding import hold_as_sample
 from runtime.files.models import File

@@ -15,8 +15,8 @@ from rest_framework.views import APIView
 
 from accounts.authentication import BearerAuthentication
 from accounts.rights import Right, require
+from runtime.api.refusals import NotStored
 from runtime.api.serializers import validated
-from runtime.api.starting import NotStored
 from runtime.hand_offs import reporting
 from runtime.hand_offs import serializers as shapes
 from runtime.hand_offs.entries import priced

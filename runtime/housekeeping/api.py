@@ -10,9 +10,9 @@ from rest_framework.views import APIView
 from accounts.authentication import caller
 from accounts.rights import Right, may, require
 from runtime.api.flows import flow_for
+from runtime.api.refusals import Conflict
 from runtime.api.runs import run_for
 from runtime.api.serializers import validated
-from runtime.api.starting import Conflict
 from runtime.housekeeping.disk import empty_log
 from runtime.housekeeping.erasing import StillNeeded, erase_run
 from runtime.housekeeping.models import Erasure, Retention

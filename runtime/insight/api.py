@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from accounts.authentication import caller
 from accounts.rights import Right, require
 from runtime.api.flows import flow_for
+from runtime.api.refusals import Conflict
 from runtime.api.runs import run_for, with_cards
 from runtime.api.serializers import validated
-from runtime.api.starting import Conflict
 from runtime.insight.choices import choices
 from runtime.insight.finding import FAILURES
 from runtime.insight.models import Comment, Handling

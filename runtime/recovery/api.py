@@ -12,9 +12,10 @@ from rest_framework.response import Response
 
 from accounts.authentication import caller
 from accounts.rights import Right
+from runtime.api.refusals import Conflict, storing
 from runtime.api.runs import run_for
 from runtime.api.serializers import RunDetailSerializer, WaitQuerySerializer, validated
-from runtime.api.starting import Conflict, answer_with_run, storing, wait_asked_for
+from runtime.api.starting import answer_with_run, wait_asked_for
 from runtime.models import Run, Version
 from runtime.recovery import serializers as shapes
 from runtime.recovery.prospects import Prospect, Refused, prospect_of, tries_with

@@ -15,8 +15,8 @@ from accounts.audit import add_details
 from accounts.authentication import caller
 from accounts.rights import Right, require, workspaces_of
 from runtime.api.paging import NewestFirst
+from runtime.api.refusals import Conflict, storing
 from runtime.api.serializers import validated
-from runtime.api.starting import Conflict, storing
 from runtime.insight.filtering import runs_matching
 from runtime.recovery import batches
 from runtime.recovery import serializers as shapes

@@ -14,6 +14,7 @@ from accounts.rights import Right, require, workspace_to_edit, workspaces_of
 from runtime.api.serializers import validated
 from runtime.engine.errors import StepError
 from runtime.models import Flow
+from runtime.sentences import as_sentence
 from runtime.tables import serializers as shapes
 from runtime.tables import structure
 from runtime.tables.cells import as_words
@@ -36,7 +37,7 @@ class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericV
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, StepError):
-            return Response({"detail": f"{exc.message[0].upper()}{exc.message[1:]}."}, 400)
+            return Response({"detail": as_sentence(exc.message)}, 400)
         if isinstance(exc, Overtaken):
             return Response({"detail": str(exc)}, 409)
         return super().handle_exception(exc)

@@ -8,7 +8,7 @@ from accounts.audit import record
 from accounts.models import User
 from accounts.rights import Right, workspaces_of
 from runtime.engine.values import Value, dump_json
-from runtime.history import output_of
+from runtime.history import told_to_caller
 from runtime.models import Flow, Run
 from runtime.nodes.start import Start
 from runtime.nodes.start.schema import input_schema
@@ -62,7 +62,4 @@ def begin(outbox: Outbox, user: User, flow: Flow, run: NewRun) -> UUID:
 
 def state_of(user: User, run_id: UUID) -> dict[str, Value] | None:
     run = Run.objects.filter(pk=run_id, workspace__in=workspaces_of(user, Right.VIEW)).first()
-    if run is None:
-        return None
-    told = {"status": run.status, "code": run.code, "message": run.message, "output": output_of(run)}
-    return told | {"runId": str(run.pk)}
+    return told_to_caller(run) if run else None

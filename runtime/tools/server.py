@@ -18,7 +18,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from rest_framework.exceptions import APIException
 
 from accounts.models import User
-from runtime.api.starting import storing
+from runtime.api.refusals import storing
 from runtime.engine.values import MAX_JSON_BYTES, BadJson, Value, dump_json, parse_json, shorten
 from runtime.models import Run
 from runtime.nodes.start import BadInput

@@ -14,15 +14,16 @@ from rest_framework.views import APIView
 from accounts.authentication import caller
 from accounts.rights import Right, may, require, workspaces_of
 from runtime.api.flows import flow_for
+from runtime.api.later import answer_later
 from runtime.api.paging import NewestFirst
 from runtime.api.serializers import validated
-from runtime.connections.calling import as_sentence
 from runtime.engine.errors import StepError
 from runtime.recovery.alerts import serializers as shapes
 from runtime.recovery.alerts.rules import addressed_by, connections_of, rule_of_flow, rule_of_workspace
 from runtime.recovery.alerts.sending import send
 from runtime.recovery.alerts.wording import summary
 from runtime.recovery.models import Alert, AlertRule
+from runtime.sentences import as_sentence
 
 _reads = extend_schema(responses=shapes.AppliedAlertRuleSerializer)
 
@@ -112,11 +113,16 @@ class FlowAlertRule(APIView):
 def send_test(request: Request, workspace_id: int) -> Response:
     """Sends a test alert to the places given, and saves nothing."""
     require(request.user, workspace_id, Right.EDIT)
-    rule, problems = AlertRule(**_given(request, shapes.AlertAddressesSerializer, workspace_id)), []
+    rule = AlertRule(**_given(request, shapes.AlertAddressesSerializer, workspace_id))
     text = f"{caller(request).email} is checking that alerts arrive here. Nothing is wrong."
-    for channel in connections_of(rule):
-        try:
-            send(rule, workspace_id, channel, "A test alert from Circus", [text], "/alerts/")
-        except StepError as error:
-            problems.append(f"Not sent by {channel}. {as_sentence(error)}")
-    return Response({"problems": problems})
+
+    async def send_everywhere() -> dict[str, list[str]]:
+        problems = []
+        for channel in connections_of(rule):
+            try:
+                await send(rule, workspace_id, channel, "A test alert from Circus", [text], "/alerts/")
+            except StepError as error:
+                problems.append(f"Not sent by {channel}. {as_sentence(error.message)}")
+        return {"problems": problems}
+
+    return answer_later(request, send_everywhere)

@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
+from asgiref.sync import async_to_sync
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from runtime.connections.calling import as_sentence, call_and_wait
-from runtime.connections.mail import send_mail
+from runtime.connections.calling import call
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value
 from runtime.nodes.send_chat import without_mentions
@@ -17,6 +17,7 @@ from runtime.outgoing.letters import Letter
 from runtime.recovery.alerts import wording
 from runtime.recovery.alerts.rules import addressed_by, connections_of, rule_of_flow
 from runtime.recovery.models import AlertRule, Delivery
+from runtime.sentences import as_sentence
 from runtime.store.starting import site_url
 
 _ATTEMPTS = 10
@@ -25,15 +26,17 @@ _LONGEST_ATTEMPT = timedelta(minutes=5)
 _State = Delivery.State
 
 
-def send(rule: AlertRule, workspace_id: int, channel: str, title: str, paragraphs: list[str], path: str) -> None:
-    """Blocks, and raises StepError."""
+async def send(rule: AlertRule, workspace_id: int, channel: str, title: str, paragraphs: list[str], path: str) -> None:
+    """Raises StepError."""
     if (connection_id := connections_of(rule).get(channel)) is None:
         raise StepError("alerts no longer go this way", permanent=True)
     links = [site_url() + path] if site_url() else []
-    if channel == Delivery.Channel.MAIL:
+
+    async def mail(attempt: Attempt) -> None:
+        from runtime.outgoing.smtp import send_letter
+
         blocks: list[Value] = [*paragraphs, *({"link": link, "label": "Open in Circus"} for link in links)]
-        send_mail(workspace_id, connection_id, Letter(to=rule.mail_to, subject=title, blocks=blocks))
-        return
+        await send_letter(connection_id, Letter(to=rule.mail_to, subject=title, blocks=blocks), attempt)
 
     async def post(attempt: Attempt) -> None:
         from runtime.outgoing import chat
@@ -43,7 +46,7 @@ def send(rule: AlertRule, workspace_id: int, channel: str, title: str, paragraph
             await attempt.use(Connections).open(connection_id, Chat), without_mentions(title), text, attempt
         )
 
-    call_and_wait(workspace_id, post)
+    await call(workspace_id, mail if channel == Delivery.Channel.MAIL else post)
 
 
 def send_due(now: datetime) -> None:
@@ -66,10 +69,10 @@ def _attempt(delivery: Delivery) -> dict[str, object]:
     paragraphs = wording.paragraphs(alert, is_all_clear=delivery.is_all_clear)
     rule, path = addressed_by(rule_of_flow(flow)), f"/runs/?{wording.runs_query(alert)}"
     try:
-        send(rule, flow.workspace_id, delivery.channel, title, paragraphs, path)
+        async_to_sync(send)(rule, flow.workspace_id, delivery.channel, title, paragraphs, path)
     except StepError as error:
         if error.did_nothing and not error.permanent and delivery.attempts + 1 < _ATTEMPTS:
             due_at = timezone.now() + _FIRST_PAUSE * 2**delivery.attempts
-            return {"state": _State.PENDING, "due_at": due_at, "error": as_sentence(error)}
-        return {"state": _State.FAILED, "due_at": None, "error": as_sentence(error)}
+            return {"state": _State.PENDING, "due_at": due_at, "error": as_sentence(error.message)}
+        return {"state": _State.FAILED, "due_at": None, "error": as_sentence(error.message)}
     return {"state": _State.SENT, "due_at": None, "error": ""}
