@@ -9,13 +9,14 @@ from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.forms import BaseInlineFormSet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from accounts import members, people, two_factor
 from accounts.addresses import whole_address
 from accounts.audit import record_about
 from accounts.links import sign_in_path
 from accounts.models import Membership, Role, Token, User, Workspace
+from accounts.passwords import shut_out_earlier_holder
 
 # allauth's own pages would show secrets, and change how people get in without a word to their owners.
 admin.site.unregister([Group, EmailAddress, Authenticator, SocialAccount, SocialApp, SocialToken])
@@ -89,6 +90,16 @@ class PersonAdmin(RecordsRoles, UserAdmin):
             record_about(person, by, "reactivated")
         elif "is_active" in form.changed_data:
             self._shut_out(request, person)
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:  # noqa: A002
+        before = self.get_object(request, id)
+        response = super().user_change_password(request, id, form_url)
+        if before is None or before == request.user or not before.has_usable_password():
+            return response
+        if not User.objects.filter(pk=before.pk, password=before.password).exists():
+            shut_out_earlier_holder(before)
+            messages.info(request, f"{before} is signed out everywhere and their tokens are revoked.")
+        return response
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """No admin can lock themselves out, so there is always one."""

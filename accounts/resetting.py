@@ -11,6 +11,7 @@ from django.shortcuts import render
 
 from accounts.audit import record_about
 from accounts.forms import NewPasswordForm
+from accounts.passwords import shut_out_earlier_holder
 from accounts.throttle import count_reset_mail
 
 
@@ -45,8 +46,7 @@ class NewPassword(views.PasswordResetConfirmView):
     success_url = "/sign-in/?reset"
 
     def form_valid(self, form: Any) -> HttpResponse:
-        # An owner can invite any address and accept in its name, so this may be the first time that the account is
-        # in the right hands. Its sessions end with the password.
-        form.user.tokens.all().delete()
+        response = super().form_valid(form)
+        shut_out_earlier_holder(form.user)
         record_about(form.user, form.user, "reset their password by mail")
-        return super().form_valid(form)
+        return response

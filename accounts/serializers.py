@@ -5,7 +5,7 @@ from django.conf import settings
 from rest_framework import serializers
 
 from accounts.models import Membership, Token, User
-from accounts.passwords import needs_current_password
+from accounts.passwords import is_resetting, needs_current_password
 from accounts.rights import may_found, rights_of
 from accounts.tokens import MOST_DAYS
 
@@ -27,16 +27,31 @@ class MeSerializer(serializers.ModelSerializer[User]):
     admin = serializers.BooleanField(source="is_superuser", read_only=True)
     workspaces = WorkspaceRoleSerializer(source="places", many=True, read_only=True)
     needsCurrentPassword = serializers.SerializerMethodField("needs_password")
+    resetsPassword = serializers.SerializerMethodField(
+        "resets_password", help_text="You came by a link, so a new password also revokes your API tokens."
+    )
     mayMakeWorkspace = serializers.SerializerMethodField("may_make_workspace")
     signOn = serializers.SerializerMethodField("sign_on")
 
     class Meta:
         model = User
-        fields = ["email", "name", "admin", "workspaces", "needsCurrentPassword", "mayMakeWorkspace", "signOn"]
+        fields = [
+            "email",
+            "name",
+            "admin",
+            "workspaces",
+            "needsCurrentPassword",
+            "resetsPassword",
+            "mayMakeWorkspace",
+            "signOn",
+        ]
         read_only_fields = ["email"]
 
     def needs_password(self, user: User) -> bool:
         return needs_current_password(self.context["request"], user)
+
+    def resets_password(self, user: User) -> bool:
+        return is_resetting(self.context["request"], user)
 
     def may_make_workspace(self, user: User) -> bool:
         return may_found(user)

@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 
 from accounts import two_factor
 from accounts.api import InBrowser
+from accounts.audit import record_about
 from accounts.authentication import caller
 from accounts.passwords import confirm_password
 from accounts.serializers import ProofSerializer
@@ -56,7 +57,9 @@ class TwoFactor(OwnSecondFactor):
 class NewRecoveryCodes(OwnSecondFactor):
     def post(self, request: Request) -> Response:
         two_factor.check_code(request, caller(request), self.given("code"))
-        return Response({"recoveryCodes": two_factor.renew_recovery_codes(caller(request))})
+        codes = two_factor.renew_recovery_codes(caller(request))
+        record_about(caller(request), caller(request), "made new recovery codes")
+        return Response({"recoveryCodes": codes})
 
 
 class SwitchOff(OwnSecondFactor):

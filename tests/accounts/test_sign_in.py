@@ -1,22 +1,26 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.tokens import default_token_generator
 from django.test import Client
 from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
 
 from accounts.links import sign_in_path
 from accounts.models import Attempt
 from accounts.people import ensure_person
+from accounts.tokens import issue_token, user_for_token
 from tests.support.people import is_signed_in
 
 pytestmark = pytest.mark.usefixtures("ada")
+NEW = "a quite different phrase"
 
 
 def sign_in(client, password, email="ada@example.com", next_path="", **request):
     return client.post("/sign-in/", {"username": email, "password": password, "next": next_path}, **request)
 
 
-def change_password(client, current, new="a quite different phrase"):
+def change_password(client, current, new=NEW):
     body = {"currentPassword": current, "newPassword": new}
     return client.post("/api/v1/me/password/", body, content_type="application/json")
 
@@ -93,7 +97,7 @@ def test_a_new_password_ends_every_other_session(signed_in, ada, password):
 
     assert is_signed_in(signed_in)
     assert not is_signed_in(elsewhere)
-    assert sign_in(elsewhere, "a quite different phrase").status_code == 302
+    assert sign_in(elsewhere, NEW).status_code == 302
 
 
 def test_changing_a_password_takes_the_current_one_and_is_throttled_too(signed_in, password):
@@ -110,3 +114,40 @@ def test_whoever_comes_in_by_a_link_may_replace_a_forgotten_password_once(client
     client.get(sign_in_path(ada))
     assert change_password(client, "").status_code == 204
     assert change_password(client, "", "yet another long phrase").status_code == 400
+
+
+def reset_by_link(user):
+    (browser := Client()).get(sign_in_path(user))
+    assert browser.get("/api/v1/me/").json()["resetsPassword"] == user.has_usable_password()
+    change_password(browser, "")
+
+
+def reset_by_mail(user):
+    path = f"/sign-in/reset/{urlsafe_base64_encode(b'%d' % user.pk)}/{default_token_generator.make_token(user)}/"
+    (browser := Client()).post(browser.get(path).url, dict.fromkeys(["new_password1", "new_password2"], NEW))
+
+
+def reset_by_an_admin(user):
+    (browser := Client()).force_login(ensure_person("admin@example.com", admin=True))
+    browser.post(f"/admin/accounts/user/{user.pk}/password/", dict.fromkeys(["password1", "password2"], NEW))
+
+
+@pytest.mark.parametrize("reset", [reset_by_link, reset_by_mail, reset_by_an_admin])
+def test_a_reset_shuts_out_whoever_had_the_account_before(signed_in, ada, reset):
+    ada.refresh_from_db()
+    (_, token), link = issue_token(ada, "Left behind"), sign_in_path(ada)
+
+    reset(ada)
+
+    assert (user_for_token(token), is_signed_in(signed_in), Client().get(link).status_code) == (None, False, 410)
+    assert sign_in(Client(), NEW).status_code == 302
+
+
+def test_tokens_outlive_a_first_password_and_a_change_of_a_known_one(signed_in, ada, password):
+    bob = ensure_person("bob@example.com", admin=False)
+    tokens = [issue_token(user, "In use")[1] for user in (ada, bob)]
+
+    change_password(signed_in, password)
+    reset_by_link(bob)
+
+    assert [user_for_token(token).check_password(NEW) for token in tokens] == [True, True]

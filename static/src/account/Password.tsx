@@ -6,7 +6,7 @@ import { queryClient } from "../api/queries";
 import { Form } from "../ui/Form";
 import { toast } from "../ui/toast";
 import { Section } from "./Section";
-import type { Me } from "./useMe";
+import { type Me, refreshMe } from "./useMe";
 
 export function Password({ me }: { me: Me }) {
   const [currentPassword, setCurrent] = useInputState("");
@@ -18,7 +18,7 @@ export function Password({ me }: { me: Me }) {
       setNew("");
       toast("Your password is changed.");
     },
-    onSettled: () => queryClient.invalidateQueries({ queryKey: ["me"] }),
+    onSettled: () => Promise.all([refreshMe(), queryClient.invalidateQueries({ queryKey: ["tokens"] })]),
   });
   const button = (
     <Button type="submit" variant="default" loading={change.isPending}>
@@ -29,7 +29,11 @@ export function Password({ me }: { me: Me }) {
   return (
     <Section
       title="Password"
-      lead="A new password signs you out everywhere else. Your API tokens keep working."
+      lead={
+        me.resetsPassword
+          ? "A new password signs you out everywhere else and revokes your API tokens, in case someone else has had your account."
+          : "A new password signs you out everywhere else. Your API tokens keep working."
+      }
     >
       <Form action={change} buttons={button}>
         <input hidden readOnly autoComplete="username" value={me.email} />

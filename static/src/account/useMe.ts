@@ -17,6 +17,7 @@ export interface Me {
   admin: boolean;
   workspaces: Workspace[];
   needsCurrentPassword: boolean;
+  resetsPassword: boolean;
   mayMakeWorkspace: boolean;
   signOn: { name: string; connected: boolean } | null;
 }
