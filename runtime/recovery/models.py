@@ -122,7 +122,7 @@ class Alert(models.Model):
 
 
 class Delivery(models.Model):
-    """Written with the change to its alert. Whoever moves it from `pending` to `sending` sends it."""
+    """Written with the change to its alert. Whoever counts its `attempts` up makes that attempt."""
 
     class Channel(models.TextChoices):
         MAIL = "mail"

@@ -65,8 +65,8 @@ def test_only_a_failure_that_is_left_to_people_raises_an_alert(circus, service):
     assert circus.expect(200, "POST", f"alerts/{alert['id']}/close/")["closedBy"] == circus.email
 
 
-def test_a_message_is_sent_again_only_if_it_surely_did_not_arrive_and_calls_nobody(circus, chat):
-    chat.statuses = [503, 500]
+def test_a_message_that_may_not_have_arrived_is_sent_again_until_it_is_refused_and_calls_nobody(circus, chat):
+    chat.statuses = [500, 404]
     published = chat.watch(flow("start > end", end=terminate("{{ payload }}")))
     run = circus.run(published, "Wake @channel")
     until(lambda: any(each["error"] for alert in alerts_of(circus, published) for each in alert["deliveries"]))
@@ -77,6 +77,22 @@ def test_a_message_is_sent_again_only_if_it_surely_did_not_arrive_and_calls_nobo
     assert ["Wake @\u200bchannel" in text for text in chat.hears(2)] == [True, True]
     circus.expect(200, "POST", f"runs/{run['id']}/erasure/")
     assert "Wake" not in str(alerts_of(circus, published))
+
+
+def test_a_message_whose_worker_was_lost_is_sent_by_another(circus, chat):
+    published = chat.watch(flow("start > end"))
+    in_shell(
+        circus,
+        f"""
+from django.utils import timezone
+from runtime.recovery.models import Alert
+times = dict.fromkeys(["began_at", "last_at", "ended_at"], timezone.now())
+alert = Alert.objects.create(flow_id="{published["id"]}", kind="missed", cause="Two were missed", **times)
+alert.deliveries.create(channel="chat", is_all_clear=False, state="sending", attempts=1, due_at=alert.began_at)""",
+    )
+
+    until(lambda: alerts_of(circus, published)[0]["deliveries"][0]["state"] == "sent")
+    assert ["Two were missed" in text for text in chat.hears(1)] == [True]
 
 
 def test_a_flow_that_falls_silent_or_misses_its_schedule_says_so_once(circus, chat):

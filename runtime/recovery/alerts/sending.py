@@ -1,4 +1,4 @@
-"""Sending alerts by mail and to chat. One is tried again only if it surely did not arrive."""
+"""Sending alerts by mail and to chat. One that may not have arrived is sent again: twice is better than never."""
 
 from datetime import datetime, timedelta
 
@@ -22,7 +22,8 @@ from runtime.store.starting import site_url
 
 _ATTEMPTS = 10
 _FIRST_PAUSE = timedelta(seconds=15)
-_LONGEST_ATTEMPT = timedelta(minutes=5)
+_LONGEST_ATTEMPT = timedelta(minutes=1)
+"""After this, its worker is taken to be lost."""
 _State = Delivery.State
 
 
@@ -55,12 +56,11 @@ def send_due(now: datetime) -> None:
     earlier = unsent.filter(alert=OuterRef("alert"), channel=OuterRef("channel"), pk__lt=OuterRef("pk"))
     for delivery in list(unsent.filter(~Exists(earlier), due_at__lte=now).select_related("alert__flow", "alert__run")):
         as_read = Delivery.objects.filter(pk=delivery.pk, state=delivery.state, attempts=delivery.attempts)
-        if delivery.state == _State.SENDING:
+        attempts, lost_at = delivery.attempts + 1, timezone.now() + _LONGEST_ATTEMPT
+        if attempts > _ATTEMPTS:
             as_read.update(state=_State.FAILED, due_at=None, error="Circus stopped while sending, so it may be lost.")
-        elif as_read.update(
-            state=_State.SENDING, attempts=delivery.attempts + 1, due_at=timezone.now() + _LONGEST_ATTEMPT
-        ):
-            Delivery.objects.filter(pk=delivery.pk).update(**_attempt(delivery))
+        elif as_read.update(state=_State.SENDING, attempts=attempts, due_at=lost_at):
+            Delivery.objects.filter(pk=delivery.pk).exclude(state=_State.SENT).update(**_attempt(delivery))
 
 
 def _attempt(delivery: Delivery) -> dict[str, object]:
@@ -71,8 +71,13 @@ def _attempt(delivery: Delivery) -> dict[str, object]:
     try:
         async_to_sync(send)(rule, flow.workspace_id, delivery.channel, title, paragraphs, path)
     except StepError as error:
-        if error.did_nothing and not error.permanent and delivery.attempts + 1 < _ATTEMPTS:
+        if not _is_refused_for_good(error) and delivery.attempts + 1 < _ATTEMPTS:
             due_at = timezone.now() + _FIRST_PAUSE * 2**delivery.attempts
             return {"state": _State.PENDING, "due_at": due_at, "error": as_sentence(error.message)}
         return {"state": _State.FAILED, "due_at": None, "error": as_sentence(error.message)}
     return {"state": _State.SENT, "due_at": None, "error": ""}
+
+
+def _is_refused_for_good(error: StepError) -> bool:
+    """A 429, and a mail server's “try later”, are in the 400s too, and say that they did nothing."""
+    return error.permanent or (400 <= error.details.get("status", 0) < 500 and not error.did_nothing)
