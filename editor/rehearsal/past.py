@@ -46,7 +46,7 @@ def plan_without_secrets(file: FlowFile) -> Plan:
 
 
 @cache
-def _plan_of(version_id: int) -> Plan:
+def plan_of(version_id: int) -> Plan:
     return plan_without_secrets(read_flow(Version.objects.get(pk=version_id).file))
 
 
@@ -72,7 +72,7 @@ def record(run: Run) -> Recording:
     bodies, found = list(bodies_of(run.pk)), tickets(Sql(), [run.pk])
     if not (bodies and found):
         raise NotRehearsed("the data is gone")
-    (ticket,), plan, check_time = found, _plan_of(run.version_id), time_limit()
+    (ticket,), plan, check_time = found, plan_of(run.version_id), time_limit()
     context = {name: value for name, value in ticket.context.items() if name in {"request", "credentials"}}
     drawn = [value for body in bodies for value in body.drawn]
     given = Given(load_json(ticket.input_json), ticket.facts(), context, drawn)

@@ -18,6 +18,7 @@ from editor.rehearsal.models import KeptTest
 from editor.rehearsal.past import STAND_IN, plan_without_secrets, record, rehearsable
 from editor.rehearsal.recordings import Exchange, Outcome, Recording, read_recording
 from editor.rehearsal.stage import Difference, NotRehearsed, Performance, perform
+from editor.rehearsal.sub_flows import SubFlows
 from editor.rehearsal.verdicts import SAME, CallVerdict, Verdict, judge, skipped
 from runtime.engine.flowfile import read_flow
 from runtime.engine.formulas.words import Words
@@ -52,6 +53,8 @@ class Rehearsal:
     def __init__(self, flow_id: str, file: Value) -> None:
         self.flow = Flow.objects.get(pk=flow_id)
         self.plan = plan_without_secrets(without_pins(read_flow(file)))
+        self.read = partial(work_out, self.flow)
+        self.sub_flows = SubFlows(self.flow.workspace_id, self.read)
         self.began = time.process_time(), time.monotonic()
 
     def report(self, most_runs: int) -> dict[str, Value]:
@@ -120,8 +123,10 @@ class Rehearsal:
         if time.process_time() - self.began[0] > MAX_SECONDS or time.monotonic() - self.began[1] > MAX_CLOCK_SECONDS:
             return _Tried(skipped("the rehearsal’s time was used up"))
         try:
-            recording = record(subject) if isinstance(subject, Run) else read_recording(subject.recording)
-            performance = perform(self.plan, recording, partial(work_out, self.flow))
+            if isinstance(subject, Run):
+                performance = perform(self.plan, recording := record(subject), self.read, self.sub_flows.answer)
+            else:  # A test outlives its sub flows' runs, and so stands on the answers that it holds.
+                performance = perform(self.plan, recording := read_recording(subject.recording), self.read, None)
         except NotRehearsed as reason:
             return _Tried(skipped(str(reason)))
         except MemoryError:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
-from typing import Literal, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
 
 from editor.preview.dry_run import Read
@@ -27,6 +27,8 @@ from runtime.outgoing.scripts.running import REPORT
 from runtime.requests import revealed_request
 
 AnyScope = TypeVar("AnyScope", bound=Scope)
+AskSubFlow: TypeAlias = Callable[[Exchange, Exchange], Value]
+"""Given what a sub flow is asked now, and the recorded exchange."""
 
 SLICE_SECONDS = 0.1
 MAX_SECONDS_A_RUN = 3
@@ -107,8 +109,9 @@ def _fingerprint(exchange: Exchange) -> Fingerprint:
 
 
 class _Stage:
-    def __init__(self, plan: Plan, recording: Recording, read: Read) -> None:
+    def __init__(self, plan: Plan, recording: Recording, read: Read, ask_sub_flow: AskSubFlow | None) -> None:
         self.plan, self.recording, self.read, self.performance = plan, recording, read, Performance()
+        self.ask_sub_flow = ask_sub_flow
         self.scope, self.redactor = opening_scope(_AsItWas, plan, recording.given)
         self.scope.recall(recording.given)
         self.recorded = [Deed(_fingerprint(each), True, at) for at, each in enumerate(recording.exchanges)]
@@ -169,6 +172,8 @@ class _Stage:
             exchange, turn = exchange.answered(self._work_out(task)), deed.result if deed else -1
         elif deed and before:
             exchange.answer, turn = before.answer, deed.result
+            if exchange.operation == "sub_flow" and before.answer and self.ask_sub_flow:
+                exchange = exchange.answered(self.ask_sub_flow(exchange, before))
             if not is_same:
                 differences.append(Difference("changed", before, exchange))
         else:
@@ -213,8 +218,8 @@ def _assumed(task: Task, exchange: Exchange) -> Exchange | None:
     return exchange.answered(kind.sample_result) if kind.passes_on or kind.shape == "terminal" else None
 
 
-def perform(plan: Plan, recording: Recording, read: Read) -> Performance:
+def perform(plan: Plan, recording: Recording, read: Read, ask_sub_flow: AskSubFlow | None) -> Performance:
     """`read` makes the calls that only work something out, where the recording does not have their answer."""
-    performance = _Stage(plan, recording, read).perform()
+    performance = _Stage(plan, recording, read, ask_sub_flow).perform()
     performance.differences = [each for each in performance.differences if each.exchange.operation not in {WAIT, WORK}]
     return performance

@@ -11,6 +11,8 @@ from tests.support.models import Model
 from tests.support.people import member_of
 from tests.support.tables import make_table, rows_of
 
+OUTPUT = "{{ payload.output }}"
+
 
 def rehearse(circus, saved, part=""):
     return circus.expect(200, "POST", f"flows/{saved['id']}/rehearsal/{part}")
@@ -151,6 +153,31 @@ def test_a_changed_script_is_run_again_and_a_changed_prompt_is_not(circus, save)
         assert (sentences(report["calls"]), len(model.received)) == (["“ask” would send something else in 1 run"], 2)
 
 
+def test_a_sub_flow_is_played_too_once_it_or_its_input_has_changed(circus, service, save):
+    shop = service(prices)
+    child = circus.publish(ordering(shop) | {"name": "Order"})
+    middle = circus.publish(flow("start > sub:success > end", sub=sub_flow(child), end=stop(output=OUTPUT)))
+    calling = partial(flow, "start > sub:success > check:yes > yes; check:no > no", check=when(OUTPUT, "=", "ok"))
+    ends = {name: stop(message=name, output=name) for name in ("yes", "no")}
+    saved = circus.publish(calling(sub=sub_flow(middle), **ends))
+    assert [circus.run(saved, {"item": item})["nodeId"] for item in (10, 150, 500)] == ["no", "yes", "yes"]
+
+    circus.publish(ordering(shop, limit=200), replacing=child)
+    assert sentences(rehearse(circus, saved)["groups"]) == ["1 changes from “yes” to “no”", "2 end the same"]
+
+    circus.publish(ordering(shop, limit=5) | {"name": "Order"}, replacing=child)
+    assert sentences(rehearse(circus, saved)["groups"]) == [
+        "1 was not rehearsed, because the sub flow “Order” now makes a call that was never recorded",
+        "2 end the same",
+    ]
+
+    doubling = circus.publish(flow("start > end", end=stop(output="{{ payload * 2 }}")))
+    file = partial(flow, "start > sub:success > end", end=stop(output=OUTPUT))
+    circus.run(saved := circus.publish(file(sub=sub_flow(doubling))), 4)
+    save(saved, file(sub=sub_flow(doubling, input="{{ payload + 1 }}")))
+    assert rehearse(circus, saved, f"runs/{runs_of(circus, saved)[0]['id']}/")["after"]["output"] == 10
+
+
 def keep(circus, run, status=201):
     return circus.expect(status, "POST", f"flows/{run['flowId']}/tests/", {"runId": run["id"]})
 
@@ -170,6 +197,9 @@ def test_publish_checks_kept_tests_until_the_change_is_accepted(circus, service,
     assert circus.expect(200, "POST", f"{path}publish/")["version"] == 2
     save(saved, ordering(shop, limit=200))
     assert circus.expect(200, "POST", f"{path}publish/", {"despiteTests": True})["version"] == 3
+    trail = circus.get(f"workspaces/{saved['workspace']}/audit/")["results"]
+    published = [each["details"] for each in trail if (each["path"], each["action"]) == (f"/{path}", "published")]
+    assert published == ["Version 3, despite its tests", "Version 2", "Version 1"]
 
 
 def test_a_test_outlives_retention_but_not_the_erasure_of_its_run(circus):
