@@ -39,6 +39,7 @@ def move(flow: Flow, workspace_id: int, mover: User) -> Flow:
         raise CannotMove("Some of its runs have not ended. Pause the flow, and wait for them or cancel them.")
     file = draft.read()
     moved = drafts.create_flow(workspace_id, versions.without_pins(file)).flow
+    moved.is_archived = flow.is_archived
     _copy_versions(flow, moved)
     _hand_over_addresses(flow, moved)
     _hand_over_memory(flow, moved)
@@ -47,7 +48,6 @@ def move(flow: Flow, workspace_id: int, mover: User) -> Flow:
             versions.publish(moved, read_flow(flow.published.file), mover, f"Moved from {flow.workspace}"[:500])
     # While it waits to be mended, a paused flow asks those who call its webhook to come back, rather than give up.
     moved.is_paused = flow.is_paused or bool(flow.published_id and not moved.published_id)
-    moved.is_archived = flow.is_archived
     moved.save(update_fields=["is_paused", "is_archived"])
     if flow.published_id or flow.runs.exists():
         archive(flow)

@@ -73,7 +73,8 @@ def _fire(outbox: Outbox, timetable: Timetable, due: Due) -> None:
     flow = Flow.objects.get(pk=timetable.pk)
     if flow.published_id is None or flow.is_paused:  # Times that fall in a pause are passed over, not made up for.
         return
-    given = published_start(flow).accept({"scheduledAt": due.latest.isoformat(), "missed": due.missed})
+    # Added after the check, which a declared field of the same name could fail, and so hold up every schedule.
+    given = published_start(flow).accept({}) | {"scheduledAt": due.latest.isoformat(), "missed": due.missed}
     run_id = launch(outbox, flow, "schedule", given)
     if due.missed:
         Notice.objects.create(flow=flow, kind=Notice.Kind.MISSED_TICKS, message=_owning_up(due), run_id=run_id)

@@ -142,3 +142,11 @@ def test_mail_that_arrives_in_a_pause_waits_until_the_flow_is_resumed(circus, do
     assert runs_of(circus, paused.flow) == []
     circus.expect(200, "POST", f"flows/{paused.flow['id']}/resume/")
     assert paused.subjects_up_to("In the pause") == ["In the pause"]
+
+
+def test_publishing_an_archived_flow_does_not_give_it_a_place_in_its_mailbox(circus, dovecot):
+    account = Account(circus, dovecot)
+    account.watch()
+    circus.expect(200, "POST", f"flows/{account.flow['id']}/archive/")
+    account.watch(replacing=account.flow)
+    assert circus.get(f"flows/{account.flow['id']}/ways/")["mailbox"] is None

@@ -87,6 +87,13 @@ def test_a_daily_half_past_two_runs_once_on_the_day_of_a_clock_change(publish_at
     assert inputs_of(made) == [{"scheduledAt": time, "missed": 0} for time in expected]
 
 
+def test_a_declared_field_named_like_a_schedules_own_does_not_stop_it(publish_at):
+    file = flow("start > end", start=start(schedule={"every": "day"}, fields=[{"name": "missed", "type": "list"}]))
+    made = publish_at("2030-01-01T00:00Z", file)
+    start_due_runs(unix("2030-01-01T08:00Z"))
+    assert inputs_of(made) == [{"scheduledAt": "2030-01-01T08:00:00+00:00", "missed": 0}]
+
+
 def test_publishing_in_the_repeated_hour_does_not_repeat_the_days_run(publish_at):
     publish_at("2030-10-27T02:10+01:00", scheduled(every="day", at="02:30", timeZone="Europe/Berlin"))
     assert Timetable.objects.get().next_at == unix("2030-10-28T02:30+01:00")

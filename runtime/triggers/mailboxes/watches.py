@@ -28,7 +28,7 @@ _free = threading.Semaphore(LOOKS_AT_ONCE)
 def set_watch(flow: Flow) -> None:
     """Publishing with the same mailbox keeps its place, and looks at once."""
     watch, now = Watch.objects.filter(flow=flow), time.time()
-    mailbox = published_start(flow).mailbox
+    mailbox = None if flow.is_archived else published_start(flow).mailbox
     where = {"connection": mailbox.connection, "folder": mailbox.folder} if mailbox else {}
     if where and watch.filter(**where).update(due_at=now):
         return
