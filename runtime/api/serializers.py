@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -82,9 +83,14 @@ class RunSerializer(serializers.Serializer[Run]):
         if not is_switched_on():
             return "An admin to switch this restored copy on"
         if run.is_held:
-            return f"An earlier run to end: this flow allows {run.flow.max_concurrent_runs} at once"
+            return f"An earlier run to end: this flow allows {run.flow_cap} at once"  # type: ignore[attr-defined]
         is_fresh = time.time() - run.created_at.timestamp() < OFFER_SECONDS
-        return "A free worker" if is_fresh or any_worker_alive() else "A worker: none is running, so tell an admin"
+        return "A free worker" if is_fresh or self._has_worker else "A worker: none is running, so tell an admin"
+
+    @cached_property
+    def _has_worker(self) -> bool:
+        """Asked once for a whole list."""
+        return any_worker_alive()
 
     def wakes_at(self, run: Run) -> datetime | None:
         return datetime.fromtimestamp(run.due_at, UTC) if run.status == Run.Status.WAITING and run.due_at else None

@@ -31,7 +31,10 @@ MAX_WAIT_SECONDS = 300
 
 def described_runs() -> QuerySet[Run]:
     return Run.objects.annotate(
-        flow_name=F("flow__name"), version_number=F("version__number"), started_by_email=F("started_by__email")
+        flow_name=F("flow__name"),
+        flow_cap=F("flow__max_concurrent_runs"),
+        version_number=F("version__number"),
+        started_by_email=F("started_by__email"),
     )
 
 

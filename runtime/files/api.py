@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from asgiref.sync import sync_to_async
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
@@ -28,6 +27,7 @@ from runtime.engine.errors import TooLarge
 from runtime.files.holding import hold_as_sample
 from runtime.files.models import File
 from runtime.files.store import PART_BYTES, load_part, save_parts
+from runtime.store.threads import read
 
 
 class FileTooLarge(APIException):
@@ -86,5 +86,6 @@ def as_download(file: File) -> StreamingHttpResponse:
 
 
 async def _parts(file: File, count: int) -> AsyncIterator[bytes]:
+    """Through the shared readers: a thread of its own would keep a pooled connection for as long as the download."""
     for number in range(count):
-        yield await sync_to_async(load_part)(file, number)
+        yield await read(partial(load_part, file, number))
