@@ -8,19 +8,16 @@ from django.http import HttpRequest
 
 from accounts.audit_search import SEARCHED, with_words
 from accounts.models import AuditEntry
-from runtime.housekeeping.paging import FirstPages
+from runtime.admin import ReadOnlyAdmin
 
 
 @admin.register(AuditEntry)
-class AuditAdmin(admin.ModelAdmin):
+class AuditAdmin(ReadOnlyAdmin):
     list_display = ["at", "what", "workspace"]
     list_filter = ["workspace"]
     search_fields = SEARCHED
     ordering = ["-pk"]
     sortable_by = []
-    paginator = FirstPages
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
     list_select_related = []
 
     @admin.display(description="What happened")
@@ -33,8 +30,3 @@ class AuditAdmin(admin.ModelAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         return with_words(queryset, search_term), False
-
-    def has_add_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
-
-    has_change_permission = has_delete_permission = has_add_permission

@@ -12,6 +12,7 @@ from runtime.plans import start_of
 from runtime.review import review
 from runtime.secrets import without_secrets
 from runtime.services.library import needs_of
+from runtime.versions import without_pins
 
 
 def reviewed(file: FlowFile, workspace_id: int) -> dict[str, Value]:
@@ -22,8 +23,7 @@ def reviewed(file: FlowFile, workspace_id: int) -> dict[str, Value]:
 
 def exported(file: FlowFile) -> dict[str, Value]:
     """A file to hand to anyone. Pinned results are often real data, so they stay behind with the secrets."""
-    nodes = [node.model_copy(update={"pin": None}) for node in without_secrets(file).nodes]
-    return file.model_copy(update={"nodes": nodes}).as_data() | ({"needs": needs} if (needs := needs_of(file)) else {})
+    return without_pins(without_secrets(file)).as_data() | ({"needs": needs} if (needs := needs_of(file)) else {})
 
 
 def in_full(draft: Draft) -> dict[str, Value]:

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from accounts.models import User
 from editor.drafts import create_flow
+from editor.flow_files.needs import texts_in
 from runtime.engine.effects import ERROR
 from runtime.engine.errors import BadFormula
 from runtime.engine.flowfile import FileNode, FileWire, FlowFile
@@ -135,13 +136,10 @@ def _check_data(cut: _Cut, cards: dict[str, Value]) -> None:
             raise CannotExtract(f"{name} uses this flow's own memory, which a sub flow cannot see. Leave it out.")
 
 
-def _fields_in(setting: Value) -> Iterator[tuple[str | int, ...]]:
-    if isinstance(setting, dict | list):
-        for inner in setting.values() if isinstance(setting, dict) else setting:
-            yield from _fields_in(inner)
-    elif isinstance(setting, str):
+def _fields_in(config: Value) -> Iterator[tuple[str | int, ...]]:
+    for text in texts_in(config):
         with suppress(BadFormula):  # That is reported as a problem of the node.
-            yield from (use.path for use in fields_used(setting))
+            yield from (use.path for use in fields_used(text))
 
 
 def _new_node(type_: str, config: Value, beside: FileNode, columns: int, lanes: int) -> FileNode:

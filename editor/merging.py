@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from editor.changes.parts import is_equal
 from runtime.engine.flowfile import FlowFile, read_flow
 from runtime.engine.values import Value, dump_json
 
@@ -56,18 +57,9 @@ def _keyed(file: FlowFile) -> dict[str, Value]:
     return data
 
 
-def _same(a: Value, b: Value) -> bool:
-    # Python holds that 1 == True, which JSON does not.
-    if isinstance(a, dict) and isinstance(b, dict):
-        return a.keys() == b.keys() and all(_same(a[name], b[name]) for name in a)
-    if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(_same, a, b))
-    return bool(a == b) and isinstance(a, bool) == isinstance(b, bool)
-
-
 def _only_moved(before: Value, after: Value) -> bool:
     anywhere = dict.fromkeys(_PLACEMENT)
-    return isinstance(before, dict) and isinstance(after, dict) and _same(before | anywhere, after | anywhere)
+    return isinstance(before, dict) and isinstance(after, dict) and is_equal(before | anywhere, after | anywhere)
 
 
 @dataclass
@@ -83,9 +75,9 @@ class _Merger:
         return {name: value for name, value in merged.items() if value is not _ABSENT}
 
     def value(self, path: Path, base: Value, mine: Value, theirs: Value) -> Value:
-        if _same(mine, base) or _same(mine, theirs):
+        if is_equal(mine, base) or is_equal(mine, theirs):
             return theirs
-        if _same(theirs, base):
+        if is_equal(theirs, base):
             return mine
         if isinstance(mine, dict) and isinstance(theirs, dict) and path[2:] != ("pin",):
             return self.fields(path, base if isinstance(base, dict) else {}, mine, theirs)

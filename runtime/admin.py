@@ -23,7 +23,6 @@ from runtime.models import AllowedHost, Flow, Run, Version
 from runtime.recovery import batches
 from runtime.recovery.models import Batch
 from runtime.store.chunks import events_after
-from runtime.versions import delete_flow
 
 MOST_LOG_LINES = 500
 
@@ -98,11 +97,11 @@ class FlowAdmin(ReadOnlyAdmin):
         return doomed, {"flows": len(doomed)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Flow) -> None:
-        delete_flow(obj)
+        control.delete_flow(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Flow]) -> None:
         for flow in queryset:
-            delete_flow(flow)
+            control.delete_flow(flow)
 
 
 @admin.register(Version)

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 
@@ -10,7 +11,7 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 
 from runtime.engine.errors import StepError
-from runtime.engine.flowfile import FlowFile
+from runtime.engine.flowfile import FileNode, FlowFile
 from runtime.engine.node import SecretPlace
 from runtime.engine.planning import Reveal
 from runtime.engine.redaction import MASK
@@ -49,13 +50,19 @@ def _digest(host: str) -> str:
     return hashlib.sha256(host.encode()).hexdigest()
 
 
+def _nodes_and_places(file: FlowFile) -> Iterator[tuple[FileNode, SecretPlace]]:
+    for node in file.nodes:
+        if node.type in kinds() and isinstance(node.config, dict):
+            yield from ((node, place) for place in kinds()[node.type].secret_places(node.config))
+
+
 def _places(file: FlowFile) -> list[tuple[dict[str, Value], SecretPlace]]:
-    return [
-        (place.holder(node.config), place)
-        for node in file.nodes
-        if node.type in kinds() and isinstance(node.config, dict)
-        for place in kinds()[node.type].secret_places(node.config)
-    ]
+    return [(place.holder(node.config), place) for node, place in _nodes_and_places(file)]
+
+
+def secret_ways(file: FlowFile) -> Iterator[list[str]]:
+    """For each secret, its node's id and the way to it in the settings."""
+    return ([node.node_id, *place.path] for node, place in _nodes_and_places(file))
 
 
 def seal(file: FlowFile, workspace_id: int) -> FlowFile:

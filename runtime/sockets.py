@@ -47,7 +47,7 @@ class RunEvents(AsyncWebsocketConsumer):
 
     def _news(self, run_id: UUID, seq: int | None) -> tuple[list[dict[str, Value]], int | None] | None:
         """Later events, and the last one's number if the run has ended. None if the person may not see it."""
-        seen = workspaces_of(self.scope["user"], Right.VIEW).filter(memberships__user__is_active=True)  # type: ignore[arg-type]
+        seen = workspaces_of(self.scope["user"], Right.VIEW)  # type: ignore[arg-type]
         if (run := Run.objects.filter(pk=run_id, workspace__in=seen).values("last_seq", "ended_at").first()) is None:
             return None
         events = [] if seq is None else list(islice(events_after(run_id, seq), _EVENTS_AT_ONCE))

@@ -1,21 +1,18 @@
-"""Turning a draft into a version that can run, and removing a flow with all that it has."""
+"""Turning a draft into a version that can run."""
 
 from django.db.models import Max
 
 from accounts.models import User
-from runtime.control import cancel
 from runtime.engine.flowfile import FlowFile
 from runtime.engine.plan import Plan
 from runtime.engine.problems import Problem
 from runtime.extending import PUBLISH_HOOKS
-from runtime.models import Flow, Run, Version
+from runtime.models import Flow, Version
 from runtime.plans import start_of
 from runtime.review import review
 from runtime.secrets import seal
 from runtime.store.admission import admit
 from runtime.store.transactions import Outbox, transact
-
-_DELETED_AT_ONCE = 500
 
 
 class HasProblems(Exception):
@@ -70,12 +67,3 @@ def webhook_path(flow: Flow) -> str | None:
     if flow.published_id is None or start_of(flow.pk, flow.published_id).webhook is None:
         return None
     return f"/hooks/{flow.webhook_key}"
-
-
-def delete_flow(flow: Flow) -> None:
-    Flow.objects.filter(pk=flow.pk).update(published=None)
-    for run_id in list(flow.runs.filter(ended_at=None).order_by("-is_held").values_list("pk", flat=True)):
-        cancel(run_id, None)
-    while batch := list(flow.runs.values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
-        Run.objects.filter(pk__in=batch).only("pk").delete()
-    flow.delete()

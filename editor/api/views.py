@@ -24,6 +24,7 @@ from runtime import versions
 from runtime.api.later import finish_later
 from runtime.api.serializers import RunDetailSerializer, StartSerializer, WaitQuerySerializer, validated
 from runtime.api.starting import start_run
+from runtime.control import delete_flow
 from runtime.engine.flowfile import NotAGraph, read_flow
 from runtime.engine.values import Value
 from runtime.models import Flow
@@ -107,7 +108,7 @@ class Flows(FlowViews):
 
     def destroy(self, request: Request, pk: object) -> Response:
         """Delete the flow with its versions and runs."""
-        versions.delete_flow(self.draft(Right.EDIT).flow)
+        delete_flow(self.draft(Right.EDIT).flow)
         return Response(status=204)
 
     @extend_schema(

@@ -29,3 +29,12 @@ def differing_parts(before: FlowFile, after: FlowFile) -> list[Part]:
 def is_same(one: Value, other: Value) -> bool:
     """As JSON, since Python holds that 1 == True."""
     return dump_json(one) == dump_json(other)
+
+
+def is_equal(one: Value, other: Value) -> bool:
+    """More lenient: the order of fields is no difference, and neither is 2.50 from 2.5. But 1 is still not true."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(is_equal(one[name], other[name]) for name in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(is_equal, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)

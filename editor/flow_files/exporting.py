@@ -1,9 +1,8 @@
 """Writing a workspace's flows to a folder. The same flow gives the same bytes, in any installation."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +15,12 @@ from editor.flow_files.documents import Document, documents_in
 from editor.flow_files.filing import note_as_filed
 from editor.flow_files.json_files import BadFile, read_json
 from editor.flow_files.needs import FLOW, SECRET_VARIABLES, relinked, texts_of, variable_name
+from editor.naming import free_name
 from runtime.connections.models import StoredConnection
 from runtime.engine.flowfile import FlowFile, read_flow
 from runtime.engine.values import Value, dump_json
 from runtime.models import Flow
-from runtime.nodes import kinds
+from runtime.secrets import secret_ways
 from runtime.tables.models import Table
 
 
@@ -62,10 +62,6 @@ def _write(path: Path, content: bytes) -> Written:
     return Written(path, True)
 
 
-def _numbered(name: str, joint: str, taken: Container[str]) -> str:
-    return next(each for n in count(1) if (each := name if n == 1 else f"{name}{joint}{n}") not in taken)
-
-
 def _references(word: str, things: Collection[StoredConnection | Table]) -> dict[str, _Reference]:
     """By id. Where two share a name, only the id can tell them apart."""
     uses = Counter(thing.name for thing in things)
@@ -101,7 +97,7 @@ class _Export:
         return self._paths[flow]
 
     def _new_path(self, flow: Flow) -> Path:
-        stem = _numbered(slugify(flow.name, allow_unicode=True)[:50].strip("-") or "flow", "-", self._stems)
+        stem = free_name(slugify(flow.name, allow_unicode=True)[:50].strip("-") or "flow", "-", self._stems)
         self._stems.add(stem)
         if (path := self._folder / f"{stem}.json").exists():
             read_json(path)
@@ -133,15 +129,8 @@ class _Export:
         return msgspec.json.format(dump_json(heading | body | ({"needs": needed} if needed else {}))) + b"\n"
 
 
-def secret_ways(file: FlowFile) -> Iterator[list[str]]:
-    """For each secret, its node's id and the way to it in the settings."""
-    for node in file.nodes:
-        if node.type in kinds() and isinstance(node.config, dict):
-            yield from ([node.node_id, *place.path] for place in kinds()[node.type].secret_places(node.config))
-
-
 def _secrets_needed(file: FlowFile, stem: str) -> dict[str, Value]:
     needed: dict[str, Value] = {}
     for way in secret_ways(file):
-        needed[_numbered(variable_name(SECRET_VARIABLES, stem, way[0], way[-1]), "_", needed)] = way
+        needed[free_name(variable_name(SECRET_VARIABLES, stem, way[0], way[-1]), "_", needed)] = way
     return needed

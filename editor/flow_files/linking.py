@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from editor.flow_files.documents import Document
-from editor.flow_files.exporting import secret_ways
 from editor.flow_files.json_files import BadFile
 from editor.flow_files.needs import NeededConnection, NeededTable, relinked, texts_in, texts_of
 from runtime.connections.models import StoredConnection
@@ -13,6 +12,7 @@ from runtime.engine.errors import StepError
 from runtime.engine.flowfile import FileNode, FlowFile
 from runtime.engine.problems import Problem
 from runtime.engine.values import Value
+from runtime.secrets import secret_ways
 from runtime.tables.models import Table
 from runtime.tables.structure import create_table
 

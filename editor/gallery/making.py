@@ -1,9 +1,8 @@
 """Making a flow from a template, with the tables and sub flows that it brings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 
 from django.db import transaction
 
@@ -12,6 +11,7 @@ from editor.drafts import create_flow
 from editor.gallery.answers import filled
 from editor.gallery.catalog import BroughtTable, Template
 from editor.models import Draft
+from editor.naming import free_name
 from runtime.engine.flowfile import read_flow
 from runtime.engine.values import Value
 from runtime.models import Flow
@@ -41,16 +41,11 @@ def make(template: Template, answers: Mapping[str, Value], workspace_id: int, au
 
 
 def _table(table: BroughtTable, workspace_id: int) -> Table:
-    name = _free_name(table.name, Table.objects.filter(workspace=workspace_id).values_list("name", flat=True))
+    name = free_name(table.name, " ", set(Table.objects.filter(workspace=workspace_id).values_list("name", flat=True)))
     rows = [[row.get(column["name"]) for column in table.columns] for row in table.rows]
     return create_table(workspace_id, name, table.columns, rows)
 
 
 def _draft(file: dict[str, Value], workspace_id: int) -> Draft:
-    name = _free_name(file["name"], Flow.objects.filter(workspace=workspace_id).values_list("name", flat=True))
+    name = free_name(file["name"], " ", set(Flow.objects.filter(workspace=workspace_id).values_list("name", flat=True)))
     return create_flow(workspace_id, read_flow(file | {"name": name}))
-
-
-def _free_name(wanted: str, names: Iterable[str]) -> str:
-    taken = set(names)
-    return next(name for n in count(1) if (name := wanted if n == 1 else f"{wanted} {n}") not in taken)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from msgspec.structs import replace
 
-from editor.changes.parts import is_same
+from editor.changes.parts import is_equal
 from editor.preview.dry_run import Read
 from editor.rehearsal.past import plan_of, record, rehearsable
 from editor.rehearsal.recordings import Exchange, Outcome
@@ -27,7 +27,7 @@ class SubFlows:
         told, flow_id = before.result(), asked.request["flowId"]
         if isinstance(told, StepError):  # It never began.
             return told
-        if is_same(asked.request, before.request) and self._last_published(flow_id) < UUID(told["runId"]):
+        if is_equal(asked.request, before.request) and self._last_published(flow_id) < UUID(told["runId"]):
             return told
         if (flow := self._flow(flow_id)) is None or flow.published_id is None:
             raise NotRehearsed("a sub flow is no longer published")
@@ -38,7 +38,7 @@ class SubFlows:
         if (outcome := perform(plan_of(flow.published_id), anew, self.read, self.answer).outcome) is None:
             raise NotRehearsed(f"the sub flow “{flow.name}” now makes a call that was never recorded")
         was = _as_told(recording.outcome)
-        return told | {name: value for name, value in _as_told(outcome).items() if not is_same(value, was[name])}
+        return told | {name: value for name, value in _as_told(outcome).items() if not is_equal(value, was[name])}
 
     def _flow(self, flow_id: str) -> Flow | None:
         if flow_id not in self._flows:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from editor.changes.parts import is_same
+from editor.changes.parts import is_equal
 from editor.rehearsal.recordings import Outcome
 from editor.rehearsal.stage import Performance
-from runtime.engine.values import Value, counted
+from runtime.engine.values import counted
 from runtime.models import Run
 
 
@@ -37,20 +37,11 @@ def judge(before: Outcome, performance: Performance) -> Verdict:
     if new or after is None:
         call = f"a call that was never recorded, at “{new[0 if after else -1].label}”"
         return Verdict("unrecorded", f"makes {call}", f"make {call}")
-    differing = {"message": before.message != after.message, "output": not _equal(before.output, after.output)}
+    differing = {"message": before.message != after.message, "output": not is_equal(before.output, after.output)}
     if what := " and ".join(name for name, differs in differing.items() if differs):
         how = f"at {after.name} with another {what}" if after.code is None else f"by {after.name} with another {what}"
         return Verdict("reworded", f"still ends {how}", f"still end {how}")
     return SAME
-
-
-def _equal(one: Value, other: Value) -> bool:
-    """The order of fields is no difference, and neither is 2.50 from 2.5. But 1 is not true."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(_equal(one[name], other[name]) for name in one)
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(_equal, one, other))
-    return is_same(one, other) if isinstance(one, bool) or isinstance(other, bool) else bool(one == other)
 
 
 def _is_same_ending(before: Outcome, after: Outcome) -> bool:

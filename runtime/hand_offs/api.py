@@ -62,8 +62,8 @@ class Complete(_ForWorkflows):
         """The run goes on with the result. Only the first complete or terminate counts."""
         _allowed(request, execution_id)
         given = validated(shapes.HandOffCompleteSerializer, request.data)
-        told = given["external_execution_id"], given["result_payload"]
-        is_in_time = _stored(lambda outbox: reporting.complete(outbox, execution_id, *told))
+        told = given["external_execution_id"], HandOff.Outcome.COMPLETED, given["result_payload"]
+        is_in_time = _stored(lambda outbox: reporting.conclude(outbox, execution_id, *told))
         return Response({"data": {"message": "The execution is complete." if is_in_time else _TOO_LATE}})
 
 
@@ -75,8 +75,8 @@ class Terminate(_ForWorkflows):
         """The run ends as failed for now, with the reason. Only the first complete or terminate counts."""
         _allowed(request, execution_id)
         given = validated(shapes.HandOffTerminateSerializer, request.data)
-        told = given["external_execution_id"], given["reason"]
-        is_in_time = _stored(lambda outbox: reporting.terminate(outbox, execution_id, *told))
+        told = given["external_execution_id"], HandOff.Outcome.TERMINATED, given["reason"]
+        is_in_time = _stored(lambda outbox: reporting.conclude(outbox, execution_id, *told))
         return Response({"data": {"message": "The execution is terminated." if is_in_time else _TOO_LATE}})
 
 

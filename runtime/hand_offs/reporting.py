@@ -76,20 +76,11 @@ def log(outbox: Outbox, hand_off_id: UUID, external_id: str, key: str, entry: Pr
     }
 
 
-def complete(outbox: Outbox, hand_off_id: UUID, external_id: str, result: Value) -> bool:
+def conclude(outbox: Outbox, hand_off_id: UUID, external_id: str, outcome: HandOff.Outcome, result: Value) -> bool:
     """False if it came too late to change anything."""
     hand_off = _called(hand_off_id, external_id)
     if is_in_time := not (hand_off.outcome or hand_off.run.ended_at):
-        close(hand_off, HandOff.Outcome.COMPLETED, result)
-        save_and_tell(outbox, hand_off)
-    return is_in_time
-
-
-def terminate(outbox: Outbox, hand_off_id: UUID, external_id: str, reason: str) -> bool:
-    """False if it came too late to change anything."""
-    hand_off = _called(hand_off_id, external_id)
-    if is_in_time := not (hand_off.outcome or hand_off.run.ended_at):
-        close(hand_off, HandOff.Outcome.TERMINATED, reason)
+        close(hand_off, outcome, result)
         save_and_tell(outbox, hand_off)
     return is_in_time
 

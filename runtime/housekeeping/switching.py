@@ -1,7 +1,7 @@
 """Switching a restored copy on."""
 
 from accounts.models import User
-from runtime.control import cancel
+from runtime.control import cancel_all
 from runtime.housekeeping.models import Standby
 from runtime.models import Run
 
@@ -11,7 +11,6 @@ def switch_on(user: User | None, *, cancel_open_runs: bool) -> bool:
     if not Standby.objects.exists():
         return False
     if cancel_open_runs:
-        for run_id in list(Run.objects.filter(ended_at=None).order_by("-is_held").values_list("pk", flat=True)):
-            cancel(run_id, user)
+        cancel_all(Run.objects.all(), user)
     Standby.objects.all().delete()
     return True

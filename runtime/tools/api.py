@@ -2,7 +2,6 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -11,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from accounts.addresses import whole_address
 from accounts.authentication import BearerAuthentication, caller
 from accounts.rights import Right
 from runtime.api.flows import flow_for
@@ -45,9 +45,4 @@ class FlowTool(APIView):
         """Where and under what name the flow is offered as a tool."""
         flow_for(request, flow_id, Right.VIEW)
         name = Tool.objects.filter(flow=flow_id).values_list("name", flat=True).first()
-        return Response(
-            {
-                "url": f"{settings.PUBLIC_URL}/mcp" if settings.PUBLIC_URL else request.build_absolute_uri("/mcp"),
-                "name": name,
-            }
-        )
+        return Response({"url": whole_address(request, "/mcp"), "name": name})

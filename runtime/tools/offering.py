@@ -7,16 +7,14 @@ from django.db.models import QuerySet
 from accounts.audit import record
 from accounts.models import User
 from accounts.rights import Right, workspaces_of
-from runtime.engine.values import Value, dump_json
+from runtime.engine.values import Value
 from runtime.history import told_to_caller
 from runtime.models import Flow, Run
-from runtime.nodes.start import Start
 from runtime.nodes.start.schema import input_schema
-from runtime.plans import start_of
 from runtime.store.crowding import check_queue
-from runtime.store.starting import NewRun, start
 from runtime.store.transactions import Outbox
 from runtime.tools.models import Tool
+from runtime.triggers.launching import launch, published_start
 
 
 def offered_to(user: User) -> QuerySet[Tool]:
@@ -25,13 +23,8 @@ def offered_to(user: User) -> QuerySet[Tool]:
     return tools.select_related("flow").order_by("name")
 
 
-def _start_of(flow: Flow) -> Start:
-    assert flow.published_id
-    return start_of(flow.pk, flow.published_id)
-
-
 def described(tool: Tool) -> dict[str, Value]:
-    begins = _start_of(tool.flow)
+    begins = published_start(tool.flow)
     return {
         "name": tool.name,
         "title": tool.flow.name,
@@ -40,24 +33,15 @@ def described(tool: Tool) -> dict[str, Value]:
     }
 
 
-def new_run(user: User, flow: Flow, arguments: Value) -> NewRun:
+def accepted_input(flow: Flow, arguments: Value) -> Value:
     """Raises BadInput, or Crowded."""
-    assert flow.published_id
     check_queue(flow)
-    return NewRun(
-        workspace_id=flow.workspace_id,
-        flow_id=flow.pk,
-        version_id=flow.published_id,
-        is_capped=flow.max_concurrent_runs is not None,
-        trigger=Run.Trigger.API.value,
-        input_json=dump_json(_start_of(flow).accept(arguments)),
-        started_by_id=user.pk,
-    )
+    return published_start(flow).accept(arguments)
 
 
-def begin(outbox: Outbox, user: User, flow: Flow, run: NewRun) -> UUID:
+def begin(outbox: Outbox, user: User, flow: Flow, given: Value) -> UUID:
     record(user, flow.workspace_id, "ran", flow.name, "As a tool", path=f"/flows/{flow.pk}/", repeats=True)
-    return start(outbox, run)
+    return launch(outbox, flow, Run.Trigger.API.value, given, user_id=user.pk)
 
 
 def state_of(user: User, run_id: UUID) -> dict[str, Value] | None:

@@ -20,15 +20,15 @@ from rest_framework.exceptions import APIException
 from accounts.models import User
 from runtime.api.refusals import storing
 from runtime.engine.values import MAX_JSON_BYTES, BadJson, Value, dump_json, parse_json, shorten
+from runtime.insight.finding import OPEN
 from runtime.models import Run
 from runtime.nodes.start import BadInput
 from runtime.store.threads import UNAVAILABLE, patiently, read, write
-from runtime.tools.offering import begin, described, new_run, offered_to, state_of
+from runtime.tools.offering import accepted_input, begin, described, offered_to, state_of
 from runtime.watching import wait_for_ending
 
 WAIT_SECONDS = 50  # Clients commonly give up after a minute.
 _VERSION = version("circus-flows")
-_OPEN = {Run.Status.QUEUED, Run.Status.RUNNING, Run.Status.WAITING}
 _WAIT_FOR_RUN = mcp.Tool(
     name="wait_for_run",
     title="Wait for a run",
@@ -83,13 +83,13 @@ class Exchange:
             await wait_for_ending(run_id, WAIT_SECONDS)
         if (state := await patiently(read, partial(state_of, self.user, run_id))) is None:
             return _refusal("The run has been deleted.")
-        if state["status"] in _OPEN:
+        if state["status"] in OPEN:
             state["message"] = f"The run goes on. Do not start it again: call {_WAIT_FOR_RUN.name} for its ending."
         written = dump_json(state)
         return mcp.CallToolResult(
             content=[mcp.TextContent(text=written.decode())],
             structured_content=msgspec.json.Decoder(float_hook=_nearest).decode(written),
-            is_error=state["status"] not in {Run.Status.SUCCESS, *_OPEN},
+            is_error=state["status"] not in {Run.Status.SUCCESS, *OPEN},
         )
 
     async def _run_for(self, name: str, arguments: dict[str, Value]) -> UUID:
@@ -102,8 +102,8 @@ class Exchange:
         with storing():
             if "\0" in name or (tool := await read(lambda: offered_to(self.user).filter(name=name).first())) is None:
                 raise MCPError(mcp.INVALID_PARAMS, f"There is no tool “{shorten(name, 80)}”. List the tools again.")
-            run = await read(partial(new_run, self.user, tool.flow, arguments))
-            return await write(partial(begin, user=self.user, flow=tool.flow, run=run))
+            given = await read(partial(accepted_input, tool.flow, arguments))
+            return await write(partial(begin, user=self.user, flow=tool.flow, given=given))
 
 
 def _nearest(digits: str) -> float | str:

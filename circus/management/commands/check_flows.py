@@ -8,9 +8,9 @@ from django.template.defaultfilters import pluralize
 from circus.flow_commands.base import HAS_ERRORS, FlowCommand, tell, tell_problems
 from circus.flow_commands.loading import load
 from editor.flow_files.documents import read_documents
-from editor.flow_files.exporting import secret_ways
 from editor.flow_files.linking import problems_where
 from runtime.engine.problems import Problem
+from runtime.secrets import secret_ways
 from runtime.versions import HasProblems
 
 _ABOUT_THE_WORKSPACE = {"CANNOT_BE_ASKED"}

@@ -9,6 +9,7 @@ from accounts.audit import COMMAND_LINE, record_about
 from accounts.links import sign_in_path
 from accounts.models import People, User
 from circus.database import migrate
+from runtime.store.starting import site_url
 
 
 class Command(BaseCommand):
@@ -29,9 +30,4 @@ class Command(BaseCommand):
         if drop_two_factor:
             two_factor.switch_off(user, COMMAND_LINE)
         record_about(user, COMMAND_LINE, "made a sign-in link for")
-        return _address() + sign_in_path(user)
-
-
-def _address() -> str:
-    last_served = settings.DATA_DIR / "address"
-    return settings.PUBLIC_URL or (last_served.read_text().strip() if last_served.exists() else "http://127.0.0.1:8000")
+        return (site_url() or "http://127.0.0.1:8000") + sign_in_path(user)
