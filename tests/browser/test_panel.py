@@ -218,6 +218,15 @@ def test_a_renamed_case_keeps_its_wires_and_a_removed_one_takes_them_along(circu
     ]
 
 
+def test_digits_that_are_text_stay_text_when_a_row_goes_or_a_column_is_renamed(circus, panel):
+    rows = {"name": "rows", "type": "list", "example": [{"zip": "10115"}, {"zip": "80331"}]}
+    panel.at(circus.save(flow("start > end", start=start(fields=[rows]))), "start")
+    panel.button("Remove row 1").click()
+    panel.box("Name of column 1").fill("code")
+
+    assert panel.saved_node()["config"]["fields"][0]["example"] == [{"code": "80331"}]
+
+
 def test_a_secret_is_saved_whole_even_on_escape_and_comes_back_masked(circus, after_an_order, service):
     chat, panel = service(), after_an_order(notify(""))
     panel.type_in("Webhook address", f"{chat.url}/hidden-path")

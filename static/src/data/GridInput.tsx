@@ -4,7 +4,7 @@ import { type ClipboardEvent, useRef } from "react";
 import { flushSync } from "react-dom";
 import type { Json } from "../api/json";
 import classes from "./GridInput.module.css";
-import { fromGrid, type Grid, pastedCells, toGrid, withCells } from "./grid";
+import { type Cells, fromCells, pastedCells, toCells, withBlock } from "./grid";
 import { useTyped } from "./useTyped";
 
 interface Props {
@@ -17,18 +17,18 @@ interface Props {
 
 /** A list typed, or pasted from a spreadsheet, cell by cell. */
 export function GridInput({ label, value, onChange, isOneRow }: Props) {
-  const [grid, remember] = useTyped(value, toGrid);
+  const [grid, remember] = useTyped(value, toCells);
   const table = useRef<HTMLTableElement>(null);
   const names = grid[0] ?? [];
 
-  function change(next: Grid) {
-    const rows = fromGrid(next, value).slice(0, isOneRow ? 1 : undefined);
+  function change(next: Cells) {
+    const rows = fromCells(next).slice(0, isOneRow ? 1 : undefined);
     remember(isOneRow ? next.slice(0, 2) : next, rows);
     onChange(rows);
   }
 
   function growTo(row: number, column: number) {
-    flushSync(() => change(withCells(grid, row, column, [[grid[row]?.[column] ?? ""]])));
+    flushSync(() => change(withBlock(grid, row, column)));
     table.current?.rows[row]?.querySelectorAll("input")[column]?.focus();
   }
 
@@ -36,15 +36,17 @@ export function GridInput({ label, value, onChange, isOneRow }: Props) {
     const block = pastedCells(event.clipboardData.getData("text/plain"));
     if (block.flat().length < 2) return;
     event.preventDefault();
-    change(withCells(grid, row, column, block));
+    change(withBlock(grid, row, column, block));
   }
 
   const cell = (row: number, column: number) => (
     <input
-      aria-label={row === 0 ? `Name of column ${column + 1}` : `${names[column] || "Value"}, row ${row}`}
+      aria-label={
+        row === 0 ? `Name of column ${column + 1}` : `${names[column]?.text || "Value"}, row ${row}`
+      }
       placeholder={row === 0 ? "Column name" : undefined}
-      value={grid[row]?.[column] ?? ""}
-      onChange={(event) => change(withCells(grid, row, column, [[event.currentTarget.value]]))}
+      value={grid[row]?.[column]?.text ?? ""}
+      onChange={(event) => change(withBlock(grid, row, column, [[event.currentTarget.value]]))}
       onPaste={(event) => paste(event, row, column)}
       onKeyDown={(event) => {
         if (event.key !== "Enter") return;

@@ -1,8 +1,20 @@
-import { isJsonObject, type Json, type JsonObject } from "../api/json";
+import { isJsonObject, type Json } from "../api/json";
 import { childOf, columnsOf, fromTyped, toTyped } from "./values";
 
-/** Cells as typed. The first row holds the columns' names. */
+/** Rows of cells as text. */
 export type Grid = string[][];
+
+/** It keeps its value until it is typed into, so that the text "12" does not turn into a number. */
+interface Cell {
+  text: string;
+  value: Json;
+}
+
+/** The first row holds the columns' names. */
+export type Cells = Cell[][];
+
+const holding = (value: Json = null): Cell => ({ text: toTyped(value), value });
+const typed = (text: string): Cell => ({ text, value: text === "" ? null : fromTyped(text) });
 
 const MOST_CELLS = 1500;
 
@@ -14,39 +26,34 @@ export function fitsGrid(value: Json | undefined): boolean {
   return isUniform && value.length * (columnsOf(value).length || 1) <= MOST_CELLS;
 }
 
-export function toGrid(value: Json | undefined): Grid {
-  if (!Array.isArray(value) || value.length === 0) return [[""], [""]];
+export function toCells(value: Json | undefined): Cells {
+  if (!Array.isArray(value) || value.length === 0) return [[holding()], [holding()]];
   const names = columnsOf(value);
-  if (names.length === 0) return [[""], ...value.map((item) => [toTyped(item)])];
-  return [names, ...value.map((row) => names.map((name) => toTyped(childOf(row, name))))];
+  if (names.length === 0) return [[holding()], ...value.map((item) => [holding(item)])];
+  return [names.map(holding), ...value.map((row) => names.map((name) => holding(childOf(row, name))))];
 }
 
-/** A cell whose text is unchanged keeps its value, so that the text "12" does not turn into a number. */
-export function fromGrid([names = [], ...rows]: Grid, before: Json | undefined): Json[] {
-  const read = (text: string, old: Json | undefined) =>
-    old !== undefined && toTyped(old) === text ? old : text === "" ? null : fromTyped(text);
-  const isPlainList = names.length === 1 && names[0] === "";
-  return rows.flatMap((cells, index): Json[] => {
-    if (cells.every((cell) => cell === "")) return [];
-    const old = childOf(before, index);
-    if (isPlainList) return [read(cells[0] ?? "", old)];
-    const fields = names.map((typed, column) => {
-      const name = typed.trim() || `column ${column + 1}`;
-      return [name, read(cells[column] ?? "", childOf(old, name))];
-    });
-    return [Object.fromEntries(fields) as JsonObject];
-  });
+export function fromCells([headings = [], ...rows]: Cells): Json[] {
+  const filled = rows.filter((cells) => cells.some(({ text }) => text !== ""));
+  if (headings.length === 1 && headings[0]?.text === "") return filled.map(([only]) => only?.value ?? null);
+  const names = headings.map(({ text }, column) => text.trim() || `column ${column + 1}`);
+  return filled.map((cells) =>
+    Object.fromEntries(names.map((name, column) => [name, cells[column]?.value ?? null])),
+  );
 }
 
-/** Writes a block of cells into the grid, which grows to hold it. */
-export function withCells(grid: Grid, top: number, left: number, block: Grid): Grid {
-  const height = Math.max(grid.length, top + block.length);
-  const width = block.reduce((most, cells) => Math.max(most, left + cells.length), grid[0]?.length ?? 0);
+/** Types a block into the cells, which grow to hold it and its top left corner. */
+export function withBlock(cells: Cells, top: number, left: number, block: Grid = []): Cells {
+  const height = Math.max(cells.length, top + (block.length || 1));
+  const width = block.reduce(
+    (most, texts) => Math.max(most, left + texts.length),
+    Math.max(cells[0]?.length ?? 0, left + 1),
+  );
   return Array.from({ length: height }, (_, row) =>
-    Array.from(
-      { length: width },
-      (_, column) => block[row - top]?.[column - left] ?? grid[row]?.[column] ?? "",
-    ),
+    Array.from({ length: width }, (_, column) => {
+      const text = block[row - top]?.[column - left];
+      return text === undefined ? (cells[row]?.[column] ?? holding()) : typed(text);
+    }),
   );
 }
 
