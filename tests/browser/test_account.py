@@ -33,7 +33,11 @@ def test_a_token_made_on_the_account_page_works_until_it_is_revoked(page, circus
     page.get_by_role("button", name="New token").click()
     page.get_by_label("What is it for?").fill("Web shop")
     page.get_by_role("button", name="Make token").click()
-    program = Client(circus.url, page.get_by_label("Your new token").input_value())
+    # As on plain HTTP under any other name than this machine's own.
+    page.evaluate("window.hidden = navigator.clipboard; delete Navigator.prototype.clipboard")
+    page.context.grant_permissions(["clipboard-read"])
+    page.get_by_role("button", name="Copy").click()
+    program = Client(circus.url, page.evaluate("hidden.readText()"))
     page.get_by_role("button", name="Done").click()
     assert program.get("me/")["email"] == circus.email
     axe(page)

@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Textarea } from "@mantine/core";
-import { useClipboard } from "@mantine/hooks";
+import { useCopy } from "../ui/useCopy";
 
 interface Props {
   label: string;
@@ -10,15 +10,12 @@ interface Props {
 
 /** A secret that the server will not give again. */
 export function ShownOnce({ label, description, secret, onClose }: Props) {
-  const clipboard = useClipboard();
+  const clipboard = useCopy();
   return (
     <Stack>
       <Textarea
         label={label}
         description={description}
-        error={
-          clipboard.error && "Your browser does not let this page copy. Select the text and copy it yourself."
-        }
         readOnly
         autosize
         autoFocus

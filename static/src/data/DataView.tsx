@@ -1,9 +1,9 @@
 import { Anchor, Breadcrumbs, Group, SegmentedControl, Text } from "@mantine/core";
-import { useClipboard } from "@mantine/hooks";
 import { Check, ChevronRight, Copy } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { isJsonObject, type Json, stringifyJson } from "../api/json";
 import { IconButton } from "../ui/IconButton";
+import { useCopy } from "../ui/useCopy";
 import classes from "./DataView.module.css";
 import { asFileLink } from "./files";
 import { Lines } from "./Lines";
@@ -27,7 +27,7 @@ interface Props {
 export function DataView({ value, label = "Data", highlightRow, height = 360, firstView }: Props) {
   const views = [...(firstView ? [firstView.name] : []), "Table", "Tree", "JSON"];
   const [view, setView] = useState(firstView?.name ?? "Table");
-  const clipboard = useClipboard();
+  const clipboard = useCopy();
   const json = useMemo(() => (view === "JSON" ? stringifyJson(value, 2) : ""), [view, value]);
   return (
     <div className={classes.view} style={{ maxHeight: height }}>

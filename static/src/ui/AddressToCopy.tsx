@@ -1,10 +1,10 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
-import { useClipboard } from "@mantine/hooks";
 import { Check, Copy } from "lucide-react";
 import { IconButton } from "./IconButton";
+import { useCopy } from "./useCopy";
 
 export function AddressToCopy({ url, ...props }: TextInputProps & { url: string }) {
-  const { copied, copy } = useClipboard();
+  const { copied, copy } = useCopy();
   return (
     <TextInput
       {...props}
