@@ -15,7 +15,9 @@ PHONE = {"width": 390, "height": 844}
 
 # Chromium logs every refused request and dropped socket as an error. Those are the app's to handle, and tests cause
 # them on purpose. A missing file or a crash in the server is still a fault.
-HANDLED = re.compile(r"status of (400|401|403|409|410|429)|status of 404.*/api/|net::ERR_|WebSocket connection to")
+HANDLED = re.compile(
+    r"status of (400|401|403|409|410|429)|status of 404.*/api/|net::ERR_|WebSocket connection to|Failed to fetch dynam"
+)
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -60,6 +60,39 @@ def test_changes_made_while_out_of_reach_outlive_the_tab_but_a_typed_secret_is_n
     assert "Offline" not in str(page.context.storage_state()["origins"])
 
 
+def test_a_secret_typed_while_out_of_reach_is_saved_after_going_back(page, circus, service, flow_id):
+    chat = service()
+    page.goto("/")
+    page.locator(f"a[href='/flows/{flow_id}/']").click()
+    editor = Editor(page).ready()
+    editor.card("alert").dblclick()
+    editor.button("Replace").click()
+    page.route(
+        f"**/flows/{flow_id}/", lambda route: route.abort() if route.request.method == "PUT" else route.fallback()
+    )
+    page.keyboard.type(f"{chat.url}/typed")
+    page.go_back()
+    expect(page.get_by_text("are not saved yet")).to_be_visible()
+
+    page.go_forward()
+    expect(page.get_by_text("cannot be reached")).to_be_visible()
+    page.go_back()
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.unroute_all()
+    circus.expect(200, "POST", f"flows/{flow_id}/publish/")
+    circus.run({"id": flow_id})
+    assert [received.path for received in chat.received] == ["/typed"]
+
+
+def test_settings_that_cannot_be_fetched_leave_the_editor_standing(page, flow_id):
+    editor = Editor(page).open(flow_id)
+    page.route("**/assets/*.js", lambda route: route.abort())
+    editor.card("note").dblclick()
+    expect(page.get_by_text("That could not be opened")).to_be_visible()
+    rename(editor, "Still here")
+    assert editor.stored()["name"] == "Still here"
+
+
 def test_work_is_saved_after_a_restart_and_after_signing_in_again(installation, open_page):
     own = installation("memory")
     page = open_page(own.url)
@@ -82,8 +115,14 @@ def test_two_editors_see_each_other_merge_their_changes_and_settle_a_conflict(si
     ours, theirs = (Editor(sign_in()).open(flow_id) for _ in range(2))
     company = ours.page.get_by_role("img", name=f"Also here: {circus.email}")
     expect(company).to_be_visible()
+    ours.card("note").dblclick()
+    ours.type_in("Message", "live")
+    expect(theirs.card("note")).to_contain_text("live")
     theirs.fill_in(theirs.card("note"), "Message", "Seen live")
-    expect(ours.card("note")).to_contain_text("Seen live")
+    expect(ours.dialog.get_by_role("textbox", name="Message", exact=True)).to_have_text("Seen live")
+    ours.page.keyboard.type(" under the cursor")
+    ours.close_settings()
+    expect(theirs.card("note")).to_contain_text("Seen live under the cursor")
     ours.fill_in(ours.card("end"), "Message", "Agreed")
     expect(theirs.card("end")).to_contain_text("Agreed")
 

@@ -10,6 +10,11 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
+
+  /** The same call could well succeed a little later. */
+  get mayPass(): boolean {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
 }
 
 const MOST_KEPT_ALIVE_CHARACTERS = 20_000;
@@ -61,6 +66,12 @@ export const api = {
   patch: <T>(path: string, body: unknown) => request<T>("PATCH", path, body),
   delete: (path: string) => request<null>("DELETE", path),
 };
+
+/** The path with a query string of the parameters that have a value. */
+export function withParameters(path: string, parameters: Record<string, unknown>): string {
+  const given = Object.entries(parameters).filter(([, value]) => value);
+  return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+}
 
 export function socketUrl(path: string): string {
   return location.origin.replace(/^http/, "ws") + path;

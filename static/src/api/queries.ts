@@ -10,8 +10,7 @@ export const queryClient = new QueryClient({
     queries: {
       // The server is often on this very machine, so the browser's idea of being offline says nothing.
       networkMode: "always",
-      retry: (count, error) =>
-        count < MOST_RETRIES && error instanceof ApiError && (error.status === 0 || error.status >= 500),
+      retry: (count, error) => count < MOST_RETRIES && error instanceof ApiError && error.mayPass,
     },
     mutations: { networkMode: "always" },
   },

@@ -1,6 +1,9 @@
 import type { Json, JsonObject } from "./json";
 
 export type { Json, JsonObject };
+/** What the server shows in place of a secret. */
+export const MASK = "••••";
+
 export type Point = [x: number, y: number];
 
 export interface FlowNode {
@@ -83,7 +86,6 @@ export interface Flow extends Reviewed {
   revision: number;
   version: number | null;
   unpublishedChanges: boolean;
-  webhookUrl: string | null;
   canEdit: boolean;
 }
 

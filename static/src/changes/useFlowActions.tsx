@@ -1,7 +1,8 @@
 import { Menu } from "@mantine/core";
 import { Archive, ArchiveRestore, ChartColumn, FolderInput, GitCompare, Pause, Play } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { lazy, useState } from "react";
 import { Link } from "wouter";
+import { Boundary } from "../ui/Boundary";
 import { toastError } from "../ui/toast";
 import { useRights } from "../workspace/current";
 import { changeStanding, type Standing, useOtherWorkspaces } from "./standing";
@@ -50,7 +51,9 @@ export function useFlowActions(flow: Omit<Standing, "callers"> | undefined, save
         ),
     ),
     dialog: (
-      <Suspense>{asked && <StandingDialog flow={flow} asked={asked} onClose={() => ask(null)} />}</Suspense>
+      <Boundary closeDialog={() => ask(null)}>
+        {asked && <StandingDialog flow={flow} asked={asked} onClose={() => ask(null)} />}
+      </Boundary>
     ),
   };
 }

@@ -1,7 +1,6 @@
 import { PasswordInput } from "@mantine/core";
+import { MASK } from "../api/types";
 import type { WidgetProps } from "../panel/form/setting";
-
-const MASK = "••••";
 
 /** A stored secret comes as a mask. The input then stays empty, and leaving it so sends the mask back. */
 export default function PasswordWidget({ field, value, onChange, problems }: WidgetProps) {

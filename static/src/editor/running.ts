@@ -17,6 +17,7 @@ export async function isReadyTo(purpose: string): Promise<boolean> {
 }
 
 export function runDraft(): void {
+  if (!useEditor.getState().canEdit) return;
   isReadyTo("run").then((ready) => ready && showDialog("run"), toastError);
 }
 

@@ -36,7 +36,6 @@ export interface EditorState {
   endings: Ending[];
   version: number | null;
   unpublishedChanges: boolean;
-  webhookUrl: string | null;
   canEdit: boolean;
   saveState: SaveState;
   /** The ids of the selected nodes, notes and wires. */
@@ -66,7 +65,6 @@ export const useEditor = create<EditorState>()(
       endings: [],
       version: null,
       unpublishedChanges: true,
-      webhookUrl: null,
       canEdit: false,
       saveState: { name: "saved" },
       selection: [],

@@ -1,9 +1,8 @@
 import { Button, Group, Paper, Text } from "@mantine/core";
 import { Database, Pencil, Plus, SearchX, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { api } from "../api/client";
+import { api, withParameters } from "../api/client";
 import { Scalar } from "../data/Scalar";
-import { withParameters } from "../runs/queries";
 import { Confirm } from "../ui/Confirm";
 import { ChoiceFilter, FlowFilter, SearchFilter, useFilter } from "../ui/Filters";
 import { IconButton } from "../ui/IconButton";

@@ -1,7 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { api } from "../api/client";
+import { api, withParameters } from "../api/client";
 import type { EndStatus } from "../api/types";
-import { withParameters } from "../runs/queries";
 import type { EndedBy, RunFlow } from "../runs/types";
 import { type Filters, HOUR_MS, runsAddress } from "../runs/view";
 

@@ -1,8 +1,9 @@
 import { Button, Group, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense } from "react";
+import { lazy } from "react";
 import { api } from "../api/client";
+import { Boundary } from "../ui/Boundary";
 import { ErrorState } from "../ui/States";
 import type { AlertRule } from "./types";
 
@@ -32,9 +33,9 @@ export function AlertSettings({ flowId, workspaceId }: Props) {
           {data.sends || flowId ? "Change alerts" : "Send by mail or chat"}
         </Button>
       )}
-      <Suspense>
+      <Boundary closeDialog={close}>
         {isChanging && <AlertRuleDialog path={path} saved={data} isOfFlow={!!flowId} onClose={close} />}
-      </Suspense>
+      </Boundary>
     </Group>
   );
 }

@@ -1,4 +1,5 @@
-import { lazy, Suspense, useState } from "react";
+import { lazy, useState } from "react";
+import { Boundary } from "../ui/Boundary";
 import type { Subject } from "./queries";
 
 const DetailDialog = lazy(() => import("./DetailDialog"));
@@ -7,9 +8,9 @@ const DetailDialog = lazy(() => import("./DetailDialog"));
 export function useOpened(flowId: string) {
   const [subject, open] = useState<Subject | null>(null);
   const dialog = subject && (
-    <Suspense>
+    <Boundary closeDialog={() => open(null)}>
       <DetailDialog flowId={flowId} subject={subject} onClose={() => open(null)} />
-    </Suspense>
+    </Boundary>
   );
   return { open, dialog };
 }

@@ -1,8 +1,9 @@
-import { Button, CopyButton, Paper, Stack } from "@mantine/core";
+import { Button, Paper, Stack } from "@mantine/core";
 import { ChartColumn, Download, Link2, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, useSearch } from "wouter";
 import { useMe } from "../account/useMe";
+import { withParameters } from "../api/client";
 import { useFlows } from "../api/queries";
 import { Batches } from "../recovery/Batches";
 import { BulkActions } from "../recovery/BulkActions";
@@ -11,8 +12,8 @@ import { Notices } from "../triggers/Notices";
 import { useFilter } from "../ui/Filters";
 import { PageBody } from "../ui/PageBody";
 import { EmptyState } from "../ui/States";
+import { useCopy } from "../ui/useCopy";
 import { useRights, useSwitchTo, useWorkspace } from "../workspace/current";
-import { withParameters } from "./queries";
 import { RunFilters } from "./RunFilters";
 import { RunList } from "./RunList";
 import { useRunFilters } from "./view";
@@ -37,6 +38,7 @@ export default function RunsPage() {
     ...Object.fromEntries(new URLSearchParams(useSearch())),
     workspace,
   });
+  const { copied, copy } = useCopy();
   const isReady = !useMe().isPending;
   const { canRun } = useRights();
 
@@ -59,13 +61,13 @@ export default function RunsPage() {
           Overview
         </Button>
       )}
-      <CopyButton value={location.origin + shared}>
-        {({ copied, copy }) => (
-          <Button variant="default" leftSection={<Link2 size={15} />} onClick={copy}>
-            {copied ? "Copied" : "Copy link"}
-          </Button>
-        )}
-      </CopyButton>
+      <Button
+        variant="default"
+        leftSection={<Link2 size={15} />}
+        onClick={() => copy(location.origin + shared)}
+      >
+        {copied ? "Copied" : "Copy link"}
+      </Button>
       <Button
         variant="default"
         component="a"

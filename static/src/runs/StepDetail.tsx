@@ -1,12 +1,13 @@
 import { Alert, Button, Code, Group, Stack, Text } from "@mantine/core";
 import { Bug, CircleX, Workflow } from "lucide-react";
 import { Link } from "wouter";
+import { withParameters } from "../api/client";
 import { stringifyJson } from "../api/json";
 import { DataView as Data } from "../data/DataView";
 import { ErrorState, Loading } from "../ui/States";
 import { useRights } from "../workspace/current";
 import { Part } from "./Part";
-import { useRun, useRunFlow, useStepData, withParameters } from "./queries";
+import { useRun, useRunFlow, useStepData } from "./queries";
 import type { StepError } from "./types";
 
 const MOST_CHARACTERS_OF_VALUE = 300;

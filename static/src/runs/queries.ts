@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo, useRef } from "react";
-import { api } from "../api/client";
+import { api, withParameters } from "../api/client";
 import { useCatalog } from "../api/queries";
 import type { Page } from "../api/types";
 import { titleOf } from "../canvas/graph";
@@ -11,12 +11,6 @@ import type { Labels, LoopPasses, Pass, Run, RunFlow, RunRow, Step, StepWithData
 
 const POLL_MS = 2500;
 const MOST_STEPS_OF_A_PASS = 500;
-
-/** A query string of the parameters that have a value. */
-export function withParameters(path: string, parameters: Record<string, unknown>): string {
-  const given = Object.entries(parameters).filter(([, value]) => value);
-  return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
-}
 
 export function useRun(runId: string) {
   return useQuery({

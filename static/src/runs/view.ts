@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { useSearchParams } from "wouter";
-import { withParameters } from "./queries";
+import { withParameters } from "../api/client";
 
 // The list's address has the API's own parameters, and `last` for a time that is counted back from now.
 

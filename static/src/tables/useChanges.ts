@@ -1,5 +1,7 @@
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Json, JsonObject } from "../api/json";
+import { toTyped } from "../data/values";
+import { toastError } from "../ui/toast";
 import { type Changes, changeRows, fetchRows, type Row, refreshRows } from "./queries";
 
 /** A cell as the person found it. `row` is undefined on the blank line at the end. */
@@ -45,11 +47,24 @@ export function useChanges(tableId: string, search: string) {
   // Typing runs ahead of the server: the next cell of a new row is often filled before that row has its id.
   const begun = useRef(new Map<number, Row>());
 
+  const isShown = useRef(true);
+  useEffect(
+    () => () => {
+      isShown.current = false;
+    },
+    [],
+  );
+
+  function refuse({ message }: Error, typed?: Unsaved) {
+    if (isShown.current) setRefusals((others) => [...others, { message, unsaved: typed }]);
+    else toastError(new Error(typed ? `${message} You typed “${toTyped(typed.value)}”.` : message));
+  }
+
   function inTurn(work: () => Promise<unknown>, typed?: Unsaved) {
     setBusy((count) => count + 1);
     last.current = last.current
       .then(work)
-      .catch(({ message }: Error) => setRefusals((others) => [...others, { message, unsaved: typed }]))
+      .catch((error) => refuse(error, typed))
       .then(() => refreshRows(tableId))
       .then(() => {
         setUnsaved((all) => all.filter((each) => each !== typed));

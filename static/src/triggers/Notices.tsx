@@ -8,7 +8,7 @@ import type { Page } from "../api/types";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { toastError } from "../ui/toast";
-import { useRights } from "../workspace/current";
+import { useInWorkspace, useRights } from "../workspace/current";
 import classes from "./Triggers.module.css";
 
 const REFRESH_MS = 10_000;
@@ -42,7 +42,7 @@ export function Notices({ flowId, kinds, withDismissed = false }: Props) {
     queryFn: () => api.get<Page<Notice>>(path),
     refetchInterval: REFRESH_MS,
   });
-  const notices = data?.results.filter(({ kind }) => kinds?.includes(kind) ?? true) ?? [];
+  const notices = useInWorkspace(data?.results)?.filter(({ kind }) => kinds?.includes(kind) ?? true) ?? [];
   if (notices.length === 0) return null;
   const shown = showsAll ? notices : notices.slice(0, SHOWN_AT_FIRST);
   return (

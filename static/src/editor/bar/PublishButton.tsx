@@ -13,9 +13,10 @@ import { showDialog, useEditor } from "../store";
 const PublishDialog = lazy(() => import("../../changes/PublishDialog"));
 
 async function publish(publishing: Publishing): Promise<void> {
-  const path = `flows/${useEditor.getState().flowId}/publish/`;
-  const { version, webhookUrl } = await api.post<Pick<Flow, "version" | "webhookUrl">>(path, publishing);
-  useEditor.setState({ version, webhookUrl, unpublishedChanges: false, dialog: "published" });
+  const { flowId } = useEditor.getState();
+  const { version } = await api.post<Pick<Flow, "version">>(`flows/${flowId}/publish/`, publishing);
+  if (useEditor.getState().flowId === flowId)
+    useEditor.setState({ version, unpublishedChanges: false, dialog: "published" });
   queryClient.invalidateQueries({ queryKey: ["flows"] });
 }
 

@@ -1,4 +1,5 @@
-import { lazy, Suspense } from "react";
+import { lazy } from "react";
+import { Boundary } from "../../ui/Boundary";
 import { NodePicker } from "../adding/NodePicker";
 import { PublishReview } from "../bar/PublishButton";
 import { ConflictDialog } from "../saving/ConflictDialog";
@@ -39,10 +40,10 @@ export function Dialogs() {
     <>
       <TestRunDialog />
       {picking && <NodePicker spot={picking} onClose={backToCanvas} />}
-      <Suspense>
+      <Boundary closeDialog={backToCanvas}>
         {Dialog && <Dialog onClose={backToCanvas} />}
         {openNodeId && <NodePanel nodeId={openNodeId} onClose={backToCanvas} />}
-      </Suspense>
+      </Boundary>
     </>
   );
 }

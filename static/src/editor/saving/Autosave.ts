@@ -24,8 +24,12 @@ function failedState(error: ApiError): SaveState {
   if (error.body.conflicts)
     return { name: "conflict", conflicts: error.body.conflicts as unknown as Conflict[] };
   if (error.status === 401) return { name: "signed-out" };
-  if (error.status === 0 || error.status >= 500) return { name: "unreachable" };
+  if (error.mayPass) return { name: "unreachable" };
   return { name: "refused", reason: error.message };
+}
+
+export function passesByItself({ name }: SaveState): boolean {
+  return name === "unreachable" || name === "signed-out";
 }
 
 /** Takes the server's masks for typed secrets, and nothing else: a name that it trimmed may be half typed. */
@@ -134,7 +138,7 @@ export class Autosave {
       if (state.name === "unreachable" && this.unsaved) this.sent = { ...this.sent };
       this.backUp();
       this.screen?.showState(state);
-      if (this.screen && ["unreachable", "signed-out"].includes(state.name)) this.saveIn(RETRY_MS);
+      if (passesByItself(state)) this.saveIn(RETRY_MS);
       throw error;
     }
     this.screen?.showState({ name: this.unsaved ? "saving" : "saved" });

@@ -7,11 +7,11 @@ import { switchWorkspace } from "../../workspace/current";
 import { openNode, replaceFile, useEditor } from "../store";
 import { Autosave, type Choices, type Screen } from "./Autosave";
 import { readBackups } from "./backups";
+import { guardLeaving, leftUnsaved, saveAfterClosing } from "./leaving";
 import { watchPresence } from "./presence";
 import { carryIntoUndo } from "./sharedUndo";
 
 let current: Autosave | null = null;
-let lastClosing: Promise<unknown> = Promise.resolve();
 
 /** Saves now. Resolves once the server holds what is on screen, and rejects if it cannot. */
 export async function flush(): Promise<void> {
@@ -22,16 +22,8 @@ export function settleConflicts(choices: Choices): void {
   current?.choose(choices);
 }
 
-function showReply({
-  cards,
-  problems,
-  endings,
-  version,
-  unpublishedChanges,
-  webhookUrl,
-  canEdit,
-}: Flow): void {
-  const said = { cards, problems, endings, version, unpublishedChanges, webhookUrl, canEdit };
+function showReply({ cards, problems, endings, version, unpublishedChanges, canEdit }: Flow): void {
+  const said = { cards, problems, endings, version, unpublishedChanges, canEdit };
   useEditor.setState((state) => replaceEqualDeep(state, { ...state, ...said }));
 }
 
@@ -47,6 +39,7 @@ const screen: Screen = {
 };
 
 async function restoreBackups(autosave: Autosave, flowId: string): Promise<void> {
+  await autosave.flush();
   for (const backup of readBackups(flowId)) {
     autosave.restore(backup);
     if (backup.partial)
@@ -55,26 +48,16 @@ async function restoreBackups(autosave: Autosave, flowId: string): Promise<void>
   }
 }
 
-function guardLeaving(autosave: Autosave, signal: AbortSignal): void {
-  const saveOnHiding = () => {
-    if (!document.hidden) return;
-    autosave.backUp();
-    autosave.flush().catch(() => {});
-  };
-  document.addEventListener("visibilitychange", saveOnHiding, { signal });
-  addEventListener("beforeunload", (event) => autosave.backUp() || event.preventDefault(), { signal });
-}
-
 /** Loads a flow into the store, and keeps it saved until the signal says that the editor has closed. */
 export async function openFlow(flowId: string, signal: AbortSignal): Promise<void> {
-  await lastClosing;
+  const left = await leftUnsaved(flowId);
   const [flow, { kinds }] = await Promise.all([
     api.get<Flow>(`flows/${flowId}/`, { signal }),
     queryClient.ensureQueryData(catalogQuery),
   ]);
   signal.throwIfAborted();
   switchWorkspace(flow.workspace);
-  const autosave = new Autosave(flow, kinds);
+  const autosave = left ?? new Autosave(flow, kinds);
   useEditor.setState({
     ...useEditor.getInitialState(),
     flowId,
@@ -87,21 +70,20 @@ export async function openFlow(flowId: string, signal: AbortSignal): Promise<voi
   const announceSave = watchPresence(flowId, (revision) => autosave.hearOf(revision), signal);
   autosave.screen = screen;
   current = autosave;
+  autosave.hearOf(flow.revision);
   const unsubscribe = useEditor.subscribe(({ file, saveState }, before) => {
     if (saveState.name === "saved" && before.saveState.name !== "saved") announceSave();
     if (file === autosave.file) return;
     autosave.change(file);
     if (saveState.name === "saved") screen.showState({ name: "saving" });
   });
-  guardLeaving(autosave, signal);
+  guardLeaving(flowId, autosave);
   signal.addEventListener("abort", () => {
     unsubscribe();
-    current = autosave.screen = null;
-    autosave.backUp();
-    lastClosing = autosave.flush().then(
-      () => queryClient.invalidateQueries({ queryKey: ["flows"] }),
-      () => {},
-    );
+    current = null;
+    saveAfterClosing(flowId, autosave, {
+      isKnownToBeRefused: useEditor.getState().saveState.name === "refused",
+    });
   });
   // A restore that fails is on screen as the state of saving, and stays backed up.
   if (flow.canEdit) await restoreBackups(autosave, flowId).catch(() => {});

@@ -48,8 +48,8 @@ export function watchPresence(
       if (event.type === "here") onRevision(event.revision);
     };
     socket.onclose = async () => {
-      useVisitors.setState([], true);
       if (signal.aborted) return;
+      useVisitors.setState([], true);
       // Where a proxy blocks sockets, this is also how others' saves are heard of.
       const refused = await isRefused<{ revision: number }>(
         `flows/${flowId}/`,
@@ -61,6 +61,7 @@ export function watchPresence(
       pauseMs = Math.min(pauseMs * 2, LONGEST_RECONNECT_MS);
     };
   }
+  useVisitors.setState([], true);
   connect();
   signal.addEventListener("abort", () => socket.close());
   return () => socket.readyState === WebSocket.OPEN && socket.send("saved");

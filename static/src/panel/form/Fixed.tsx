@@ -1,8 +1,10 @@
 // Settings that are used as written, and so take no formulas.
+
 import { Autocomplete, Button, NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
 import { LockKeyhole } from "lucide-react";
-import { type ComponentProps, useContext, useRef, useState } from "react";
+import { type ComponentProps, useContext, useRef } from "react";
 import { flushSync } from "react-dom";
+import { MASK } from "../../api/types";
 import { useTyped } from "../../data/useTyped";
 import { ValueInput } from "../../data/ValueInput";
 import { fromTyped, toTyped } from "../../data/values";
@@ -11,8 +13,8 @@ import { FileInput } from "../../files/FileInput";
 import { Labelled } from "./Labelled";
 import { TakenPorts } from "./ports";
 import type { WidgetProps } from "./setting";
+import { useUntilLeft } from "./useUntilLeft";
 
-const MASK = "••••";
 const MOST_CHARACTERS_SIDE_BY_SIDE = 44;
 
 function wording({ field, problems }: WidgetProps) {
@@ -40,21 +42,15 @@ export function Plain(props: WidgetProps) {
 /** The name changes when the input is left, so that wires never pass through a half-typed one. */
 export function PortName(props: WidgetProps) {
   const { value, onChange } = props;
-  const [typed, setTyped] = useState<string | null>(null);
-  const name = typed?.trim();
-  const isTaken = useContext(TakenPorts).includes(name ?? "") && name !== value;
-  function commit() {
-    if (name && !isTaken) onChange(name);
-    setTyped(null);
-  }
+  const taken = useContext(TakenPorts);
+  const isTaken = (name = "") => taken.includes(name) && name !== value;
+  const { typed, events } = useUntilLeft((name) => isTaken(name) || onChange(name));
   return (
     <TextInput
       {...wording(props)}
-      error={isTaken && "Another route has this name. Choose a different one."}
+      error={isTaken(typed?.trim()) && "Another route has this name. Choose a different one."}
       value={typed ?? toTyped(value)}
-      onChange={(event) => setTyped(event.currentTarget.value)}
-      onBlur={commit}
-      onKeyDown={({ key }) => key === "Enter" && commit()}
+      {...events}
     />
   );
 }
@@ -62,15 +58,11 @@ export function PortName(props: WidgetProps) {
 /** Handed over only when the input is left, since the server answers a save with the mask. */
 export function Secret(props: WidgetProps) {
   const { value, onChange } = props;
-  const [typed, setTyped] = useState<string | null>(null);
+  const { typed, type, events } = useUntilLeft(onChange);
   const input = useRef<HTMLInputElement>(null);
   const isMasked = typed === null && toTyped(value).includes(MASK);
-  function commit() {
-    if (typed?.trim()) onChange(typed.trim());
-    setTyped(null);
-  }
   function replace() {
-    flushSync(() => setTyped(""));
+    flushSync(() => type(""));
     input.current?.focus();
   }
   return (
@@ -89,9 +81,7 @@ export function Secret(props: WidgetProps) {
         )
       }
       value={typed ?? toTyped(value)}
-      onChange={(event) => setTyped(event.currentTarget.value)}
-      onBlur={commit}
-      onKeyDown={({ key }) => key === "Enter" && commit()}
+      {...events}
     />
   );
 }

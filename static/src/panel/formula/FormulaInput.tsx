@@ -1,22 +1,20 @@
 import { completionStatus, startCompletion } from "@codemirror/autocomplete";
 import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
-import { Annotation, Compartment, Prec, Transaction } from "@codemirror/state";
-import { EditorView, keymap, placeholder as showPlaceholder, tooltips } from "@codemirror/view";
-import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { Prec } from "@codemirror/state";
+import { EditorView, keymap, placeholder as showPlaceholder } from "@codemirror/view";
+import { useEffect, useMemo } from "react";
 import type { Json } from "../../api/json";
-import { pageMeta } from "../../api/page";
 import { useTyped } from "../../data/useTyped";
 import { fromTyped, toTyped } from "../../data/values";
-import { useEditor } from "../../editor/store";
 import { useSampleContext } from "../sample/context";
 import { chips } from "./chips";
 import { completion } from "./completion";
-import { dropping } from "./dragging";
 import classes from "./Formula.module.css";
 import { nameFields, nameLoneField } from "./insertion";
-import { addTarget, useTargets } from "./target";
-import { endOf, typing } from "./typing";
-import { givesText, vocabulary } from "./vocabulary";
+import { useTargets } from "./target";
+import { typing } from "./typing";
+import { useSettingView } from "./useSettingView";
+import { givesText } from "./vocabulary";
 
 export interface FormulaInputProps {
   label: string;
@@ -33,19 +31,12 @@ export interface FormulaInputProps {
   picksField?: boolean;
 }
 
-const fromOutside = Annotation.define<true>();
-const options = new Compartment();
-
 const fixed = [
   chips,
   completion,
   typing,
-  dropping,
   history(),
   keymap.of([...standardKeymap, ...historyKeymap]),
-  EditorView.lineWrapping,
-  EditorView.cspNonce.of(pageMeta("csp-nonce")),
-  tooltips({ parent: document.body }),
   // Tells the surrounding dialog that Escape is taken while suggestions are open.
   EditorView.contentAttributes.of((view) =>
     completionStatus(view.state) === "active" ? { "data-mantine-stop-propagation": "true" } : null,
@@ -53,97 +44,53 @@ const fixed = [
 ];
 
 /** An input for text, fields and calculations in any mix. */
-export function FormulaInput(props: FormulaInputProps) {
-  const {
-    label,
-    value,
-    onChange,
-    isText = false,
-    placeholder = "",
-    describedBy,
-    isInvalid,
-    picksField,
-  } = props;
-  const { isLong = false } = props;
+export function FormulaInput({
+  label,
+  value,
+  onChange,
+  isText = false,
+  isLong = false,
+  placeholder = "",
+  describedBy,
+  isInvalid,
+  picksField,
+}: FormulaInputProps) {
   const { known } = useSampleContext();
-  const canEdit = useEditor((state) => state.canEdit);
   const [text, remember] = useTyped(value, toTyped);
-  const [view, setView] = useState<EditorView | null>(null);
-  const [hasFocus, setHasFocus] = useState(false);
+  const changing = useMemo(
+    () => [
+      givesText.of(isText),
+      showPlaceholder(placeholder),
+      isLong ? Prec.high(keymap.of([{ key: "Enter", run: insertNewline }])) : [],
+      EditorView.contentAttributes.of({
+        "aria-label": label,
+        "aria-invalid": String(Boolean(isInvalid)),
+        tabindex: "0",
+        ...(describedBy && { "aria-describedby": describedBy }),
+      }),
+    ],
+    [isText, placeholder, label, describedBy, isInvalid, isLong],
+  );
+  const { frame, view, hasFocus } = useSettingView({
+    text,
+    fixed,
+    changing,
+    onType(next) {
+      const meaning = next === "" ? undefined : isText ? next : fromTyped(next);
+      remember(next, meaning);
+      onChange(meaning);
+    },
+    onLeave(left, textOnEntering) {
+      if (picksField && left.state.doc.toString() !== textOnEntering) nameLoneField(left);
+      nameFields(left);
+    },
+  });
   const isTarget = useTargets(({ last }) => last !== null && last === view);
-  const textOnEntering = useRef("");
-  const frame = useRef<HTMLDivElement>(null);
-
-  const report = useEffectEvent((next: string) => {
-    const meaning = next === "" ? undefined : isText ? next : fromTyped(next);
-    remember(next, meaning);
-    onChange(meaning);
-  });
-  const enter = useEffectEvent((entered: EditorView) => {
-    setHasFocus(true);
-    useTargets.setState({ last: entered });
-    textOnEntering.current = entered.state.doc.toString();
-  });
-  const leave = useEffectEvent((left: EditorView) => {
-    if (picksField && left.state.doc.toString() !== textOnEntering.current) nameLoneField(left);
-    nameFields(left);
-    setHasFocus(false);
-  });
-
-  useLayoutEffect(() => {
-    const created = new EditorView({
-      parent: frame.current ?? undefined,
-      extensions: [
-        fixed,
-        options.of([]),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          if (docChanged && !transactions.some((each) => each.annotation(fromOutside)))
-            report(state.doc.toString());
-        }),
-        EditorView.domEventObservers({
-          focus: (_, entered) => enter(entered),
-          blur: (_, left) => leave(left),
-        }),
-      ],
-    });
-    setView(created);
-    const forget = addTarget(created);
-    return () => {
-      forget();
-      created.destroy();
-    };
-  }, []);
-
-  useLayoutEffect(() => {
-    const attributes = { "aria-label": label, "aria-invalid": String(Boolean(isInvalid)), tabindex: "0" };
-    view?.dispatch({
-      effects: options.reconfigure([
-        vocabulary.of(known),
-        givesText.of(isText),
-        showPlaceholder(placeholder),
-        isLong ? Prec.high(keymap.of([{ key: "Enter", run: insertNewline }])) : [],
-        EditorView.editable.of(canEdit),
-        EditorView.contentAttributes.of(
-          describedBy ? { ...attributes, "aria-describedby": describedBy } : attributes,
-        ),
-      ]),
-    });
-  }, [view, known, isText, placeholder, label, describedBy, isInvalid, isLong, canEdit]);
 
   useEffect(() => {
     if (picksField && hasFocus && known.fields.length > 0 && view?.state.doc.length === 0)
       startCompletion(view);
   }, [view, picksField, hasFocus, known]);
-
-  // Never while typing: a save may swap a half-typed credential for its mask.
-  useEffect(() => {
-    if (!view || hasFocus || view.hasFocus || text === view.state.doc.toString()) return;
-    view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert: text },
-      annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
-    });
-    view.dispatch({ selection: { anchor: endOf(view.state) } });
-  }, [view, text, hasFocus]);
 
   return (
     <div

@@ -1,7 +1,7 @@
 import { dropCursor, EditorView } from "@codemirror/view";
 import type { Key } from "../../data/values";
 import { insertField } from "./insertion";
-import { holdsCode } from "./target";
+
 import { endOf } from "./typing";
 
 const FIELD = "application/x-circus-field";
@@ -22,7 +22,7 @@ export const dropping = [
     drop(event, view) {
       if (!acceptsField(event)) return false;
       const pointed = view.posAtCoords(event, false);
-      const at = pointed === view.state.doc.length && !holdsCode(view) ? endOf(view.state) : pointed;
+      const at = pointed === view.state.doc.length ? endOf(view.state) : pointed;
       insertField(view, JSON.parse(event.dataTransfer?.getData(FIELD) ?? ""), { from: at, to: at });
       return true;
     },

@@ -1,10 +1,12 @@
 // What the keys do in a setting, so that nobody has to type or mind a brace.
+
 import { insertNewline } from "@codemirror/commands";
 import { EditorState, Transaction } from "@codemirror/state";
 import { type Command, EditorView, keymap } from "@codemirror/view";
 import { numberness, TYPED_SIGNS } from "./arithmetic";
 import { formulaBefore, insertSign, nameFields, write, writeFormula } from "./insertion";
 import { type Formula, formulaAt, formulasIn, onlyField, onlyFormula } from "./syntax";
+import { codeFor } from "./target";
 import { givesText } from "./vocabulary";
 
 /** Whether the position lies within quotes, closed or not. */
@@ -94,7 +96,8 @@ const removeEmptyFormula: Command = (view) => {
 
 /** Where the cursor belongs on arriving at the end: inside the formula, if the setting is one calculation. */
 export function endOf(state: EditorState): number {
-  const formula = state.facet(givesText) ? undefined : onlyFormula(state.doc.toString());
+  const isCode = state.facet(codeFor).length > 0;
+  const formula = isCode || state.facet(givesText) ? undefined : onlyFormula(state.doc.toString());
   return formula && !onlyField(formula) ? formula.innerTo : state.doc.length;
 }
 
