@@ -17,7 +17,7 @@ TAKES = {
     "secret": "Fixed text, stored encrypted",
     "number": "A fixed number",
     "toggle": "On or off",
-    "pairs": "Names, each with a value or formula",
+    "pairs": "Names, each with a value or formula; or one formula for all",
     "rules": "[Conditions](comparisons.md)",
     "list": "Rows of the settings below",
     "group": "The settings below; off if left out",

@@ -112,7 +112,7 @@ _COMPLAINTS = {
     "decimal": "must be a number.",
     "bool": "must be on or off.",
     "string": "must be text.",
-    "list": "must be a list.",
+    "list": "must be a list with its rows written out.",
 }
 
 

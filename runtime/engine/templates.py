@@ -1,19 +1,20 @@
 """Compiling a node's settings into closures over a scope."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
 from jinja2 import nodes
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
-from runtime.engine.errors import StepError
+from runtime.engine.errors import BadFormula, StepError
 from runtime.engine.formulas import operators
 from runtime.engine.formulas.expressions import Expressions, list_of, object_of
 from runtime.engine.formulas.fields import Formula
 from runtime.engine.formulas.syntax import field_path, lone_formula, parse_template
 from runtime.engine.functions import FUNCTIONS
-from runtime.engine.scope import Scope
+from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_text, wrong_value
 
 
@@ -53,6 +54,19 @@ class Templates:
         self.sources.append(setting)
         return self.expressions.compile(formula)
 
+    def pairs(self, setting: dict[str, Value] | str) -> Callable[[Scope], dict[str, Value]]:
+        """For a setting of the type `Pairs`."""
+        formula = self.value(setting)
+        if isinstance(setting, dict):
+            return formula
+
+        def from_data(scope: Scope) -> dict[str, Value]:
+            fields = as_fields(formula(scope))
+            scope.spend(ROW_COST * len(fields))
+            return fields
+
+        return from_data
+
     def choice(self, setting: str, choices: Collection[str]) -> Callable[[Scope], str]:
         text = self.text(setting)
         return lambda scope: found if (found := text(scope)) in choices else chosen(found, choices)
@@ -66,7 +80,15 @@ class Templates:
 
 
 def has_formula(setting: Value) -> bool:
+    if isinstance(setting, list):
+        return any(map(has_formula, setting))
     return isinstance(setting, str) and "{{" in setting
+
+
+def as_fields(value: Value) -> dict[str, Value]:
+    if not isinstance(value, dict):
+        raise wrong_value(value, "is not a group of fields")
+    return value
 
 
 def unless_formula(convert: Callable[[Value], object]) -> AfterValidator:
@@ -100,6 +122,24 @@ def _is_filled(setting: Value) -> Value:
 
 
 Filled: TypeAlias = Annotated[Value, AfterValidator(_is_filled)]
+
+
+def _rows_or_one_formula(setting: Value) -> Value:
+    if isinstance(setting, dict) or setting == "":
+        return setting or {}
+    with suppress(BadFormula):  # Compiling it says what is wrong.
+        if not (isinstance(setting, str) and lone_formula(parse_template(setting))):
+            raise ValueError("Give each name a value, or pick one field that holds them all.")
+    return setting
+
+
+Pairs: TypeAlias = Annotated[dict[str, Value] | str, BeforeValidator(_rows_or_one_formula)]
+"""Names that each have a template, or one formula that gives both the names and the values."""
+
+
+def typed_pairs(setting: dict[str, Value] | str) -> dict[str, Value]:
+    """Those that are known before a run."""
+    return setting if isinstance(setting, dict) else {}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import ceil
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from runtime.engine.effects import ERROR, Act, Call, Delegated, Effect, Steps, Stored
 from runtime.engine.errors import StepError
@@ -14,7 +14,7 @@ from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Filled, Templates, unless_formula
+from runtime.engine.templates import Filled, Pairs, Templates, unless_formula
 from runtime.engine.values import Value, as_text, shorten
 from runtime.nodes.approval_fields import AskedField
 from runtime.nodes.patching import with_fields
@@ -86,13 +86,15 @@ class Approval(Node):
     )
 
     question: Annotated[Filled, Form("Question", "text", placeholder="May we pay this?")]
-    people: Annotated[list[Annotated[Value, unless_formula(emails_in)]], Form("Ask", "people")] = []
+    people: Annotated[
+        list[Annotated[Value, unless_formula(emails_in)]],
+        BeforeValidator(lambda people: [people] if isinstance(people, str) else people),
+        Form("Ask", "people"),
+    ] = []
     role: Annotated[
         Literal["", "owner", "editor", "operator", "viewer"], Form("Also ask", "choice", choices=_ROLES)
     ] = ""
-    details: Annotated[
-        dict[str, Value], Form("Show them", "pairs", "What they need to know. Files can be opened.")
-    ] = {}
+    details: Annotated[Pairs, Form("Show them", "pairs", "What they need to know. Files can be opened.")] = {}
     connection: Annotated[
         str, connection_form("Mail them through", Smtp, "Without this, they find it in their inbox here.")
     ] = ""
@@ -130,7 +132,7 @@ class Approval(Node):
 
     def compile(self, templates: Templates) -> Act:
         question, people = templates.text(self.question), templates.value(self.people)
-        details, node_id = templates.value(self.details), templates.node_id
+        details, node_id = templates.pairs(self.details), templates.node_id
         fields = [(field.model_dump(by_alias=True), templates.value(field.value)) for field in self.fields]
         fixed = {"nodeId": node_id, "role": self.role, "canMail": bool(self.connection)}
 

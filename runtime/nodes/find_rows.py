@@ -8,7 +8,7 @@ from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Pairs, Templates, typed_pairs
 from runtime.engine.values import Value
 from runtime.nodes.patching import with_fields
 from runtime.nodes.table_settings import EXAMPLE_TABLE, TableNode
@@ -40,7 +40,7 @@ class FindRows(TableNode):
         ),
     )
 
-    where: Annotated[dict[str, Value], Form("Rows in which", "column_values", "Leave it empty to find every row.")] = {}
+    where: Annotated[Pairs, Form("Rows in which", "column_values", "Leave it empty to find every row.")] = {}
     take: Annotated[
         Literal["all", "first"], Form("Take", "choice", choices={"all": "All of them", "first": "The first one"})
     ] = "all"
@@ -62,10 +62,10 @@ class FindRows(TableNode):
         return self.into or ("row" if self.take == "first" else "rows")
 
     def columns_named(self) -> Iterator[tuple[str, str]]:
-        return (("where", name) for name in self.where)
+        return (("where", name) for name in typed_pairs(self.where))
 
     def compile(self, templates: Templates) -> Act:
-        where, limit = templates.value(self.where), 1 if self.take == "first" else self.limit
+        where, limit = templates.pairs(self.where), 1 if self.take == "first" else self.limit
 
         def act(scope: Scope) -> Steps:
             search = Search(table=self.table, where=where(scope), limit=limit)
@@ -79,8 +79,11 @@ class FindRows(TableNode):
         return act
 
     def describe(self, words: Words) -> str:
+        find = f"Find {'the first row' if self.take == 'first' else 'all rows'}"
+        if isinstance(self.where, str):
+            return f"{find} like {words(self.where)}"
         rules = " and ".join(f"{name} is {words(value)}" for name, value in self.where.items())
-        return f"Find {'the first row' if self.take == 'first' else 'all rows'}" + (rules and f" in which {rules}")
+        return find + (rules and f" in which {rules}")
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         return incoming if incoming is None or port in {ERROR, "missing"} else incoming | {self._field}

@@ -12,8 +12,8 @@ from runtime.engine.forms import Form, Settings
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates
-from runtime.engine.values import Value
+from runtime.engine.templates import Pairs, Templates
+from runtime.engine.values import Value, as_text
 from runtime.outgoing.addresses import address_in_words, check_typed_address, compile_address, summary_of
 from runtime.outgoing.connections import connection_form
 from runtime.outgoing.credentials.web import Web
@@ -90,9 +90,7 @@ class HandOff(Node):
         Field(max_length=100),
         Form("Service prices", "list", "For services that have no price in admin.", advanced=True),
     ] = []
-    context: Annotated[
-        dict[str, Value], Form("System context", "pairs", "Texts that its agents can be told.", advanced=True)
-    ] = {}
+    context: Annotated[Pairs, Form("System context", "pairs", "Texts that its agents can be told.", advanced=True)] = {}
     signing_secret: Annotated[
         str, Form("Signing secret", "secret", "Signs the request with a JWT (HS256).", advanced=True)
     ] = ""
@@ -121,7 +119,7 @@ class HandOff(Node):
 
     def compile(self, templates: Templates) -> Act:
         address_of, node_id = compile_address(self.url, {}, templates), templates.node_id
-        context = {name: templates.text(text) for name, text in self.context.items()}
+        context = templates.pairs(self.context)
         prompts = [(agent, templates.text(agent.prompt)) for agent in self.agents]
         fixed = {"silenceSeconds": self.silence_seconds, "services": [one.model_dump() for one in self.services]}
         perform = partial(start_workflow, self.signing_secret)
@@ -132,7 +130,7 @@ class HandOff(Node):
                 "url": str(address),
                 "connection": self.connection,
                 "payload": scope.payload,
-                "context": {name: text(scope) for name, text in context.items()},
+                "context": {name: as_text(value) for name, value in context(scope).items()},
                 "agents": [
                     assignment(a.slug, a.provider, a.model, a.endpoint, prompt(scope), a.temperature, a.max_tokens)
                     for a, prompt in prompts

@@ -9,10 +9,9 @@ from runtime.engine.effects import ERROR, NEXT, Act, Call, Effect, Steps
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node, SecretPlace
-from runtime.engine.redaction import MASK
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates, has_formula, one_of
+from runtime.engine.templates import Pairs, Templates, has_formula, one_of, typed_pairs
 from runtime.engine.values import Value, as_text
 from runtime.outgoing.addresses import (
     BELOW_CONNECTION,
@@ -25,7 +24,14 @@ from runtime.outgoing.addresses import (
 from runtime.outgoing.connections import connection_form
 from runtime.outgoing.credentials.web import Web
 from runtime.outgoing.fetching import SAFE_METHODS, for_page, perform_request, with_its_bytes
-from runtime.outgoing.headers import check_header_name, header_value, is_typed_credential
+from runtime.outgoing.headers import (
+    check_header_name,
+    header_value,
+    is_typed_credential,
+    name_from_data,
+    names_a_host,
+    secrets_among,
+)
 from runtime.outgoing.paging import Paging
 
 _METHODS = {
@@ -38,6 +44,7 @@ _METHODS = {
 }
 _BODIES = {"json": "JSON", "form": "A form", "multipart": "A form with files (multipart)", "file": "One file or text"}
 _WITH_BODY: dict[str, list[Value]] = {"method": ["POST", "PUT", "PATCH", "DELETE"]}
+_WITHOUT_BODY = frozenset({"GET", "HEAD"})
 
 
 class HttpRequest(Node):
@@ -74,7 +81,7 @@ class HttpRequest(Node):
         Value, Field(alias="json"), Form("Data to send", "json", show_if=_WITH_BODY | {"send": ["json"]})
     ] = None
     form: Annotated[
-        dict[str, Value], Form("Fields of the form", "pairs", show_if=_WITH_BODY | {"send": ["form", "multipart"]})
+        Pairs, Form("Fields of the form", "pairs", show_if=_WITH_BODY | {"send": ["form", "multipart"]})
     ] = {}
     file: Annotated[
         Value,
@@ -85,8 +92,8 @@ class HttpRequest(Node):
             show_if=_WITH_BODY | {"send": ["file"]},
         ),
     ] = None
-    query: Annotated[dict[str, Value], Form("Query", "pairs", "Added to the address after a question mark.")] = {}
-    headers: Annotated[dict[str, Value], Form("Headers", "pairs", "Such as Authorization.")] = {}
+    query: Annotated[Pairs, Form("Query", "pairs", "Added to the address after a question mark.")] = {}
+    headers: Annotated[Pairs, Form("Headers", "pairs", "Such as Authorization.")] = {}
     paging: Annotated[
         Paging | None, Form("Fetch every page", "group", "The body becomes one list of the rows of all pages.")
     ] = None
@@ -108,47 +115,48 @@ class HttpRequest(Node):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
+        typed = typed_pairs(self.headers)
         if self.url.startswith("/") and not self.connection:
             raise ValueError("Write a whole address, beginning with https://, or choose a connection for this path.")
         # Such a secret is bound to the typed host, and a connection's host can be changed.
-        if self.url.startswith("/") and any(is_typed_credential(name, as_text(v)) for name, v in self.headers.items()):
+        if self.url.startswith("/") and any(is_typed_credential(name, as_text(v)) for name, v in typed.items()):
             raise ValueError("A header holds a key or token. Remove it, or write the whole address.")
-        # Many sites share a server, which these headers would make hand the secret to another.
-        if self.connection and {"host", "x-forwarded-host"} & {name.lower() for name in self.headers}:
+        if self.connection and any(map(names_a_host, typed)):
             raise ValueError("With a connection, no header may name another host. Remove that header.")
-        if self.send == "file" and self.file in (None, "") and self.method not in {"GET", "HEAD"}:
+        if self.send == "file" and self.file in (None, "") and self.method not in _WITHOUT_BODY:
             raise ValueError("Choose the file or text to send.")
         return self
 
     @field_validator("headers")
     @classmethod
-    def _have_names(cls, headers: dict[str, Value]) -> dict[str, Value]:
-        return {check_header_name(name): value for name, value in headers.items()}
+    def _have_names(cls, headers: Pairs) -> Pairs:
+        if isinstance(headers, dict):
+            return {check_header_name(name): value for name, value in headers.items()}
+        if list(secrets_among(headers)):  # It could not be recognised in a reply that repeats it.
+            raise ValueError("A key or token cannot be written inside a formula. Give each header a row of its own.")
+        return headers
 
     @classmethod
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
-        for name, value in config["headers"].items() if isinstance(config.get("headers"), dict) else ():
-            if isinstance(value, str) and (MASK in value or is_typed_credential(name, value)):
-                yield SecretPlace(("headers", name), origin_of(as_text(config.get("url"))))
+        for path in secrets_among(config.get("headers")):
+            yield SecretPlace(("headers", *path), origin_of(as_text(config.get("url"))))
 
     def compile(self, templates: Templates) -> Act:
         method_of = templates.choice(self.method, _METHODS)
         url = f"{BELOW_CONNECTION}{self.url}" if self.url.startswith("/") else self.url
         address_of = compile_address(url, self.query, templates)
-        headers: dict[str, Callable[[Scope], str]] = {name: templates.text(v) for name, v in self.headers.items()}
-        typed = {"json": self.body, "file": self.file}.get(self.send, self.form)
-        content = templates.value(typed) if typed not in (None, "") and self.method not in {"GET", "HEAD"} else None
+        headers_of, content = self._compile_headers(templates), self._compile_content(templates)
         extras = {"connection": self.connection} if self.connection else {}
 
         def act(scope: Scope) -> Steps:
             request = {
                 "method": (method := method_of(scope)),
                 "url": str(address := address_of(scope)),
-                "headers": {name: header_value(name, value(scope)) for name, value in headers.items()},
+                "headers": headers_of(scope),
                 "json": None,
                 **extras,
             }
-            if content:
+            if content and method not in _WITHOUT_BODY:
                 written = checked_json(value := content(scope))
                 request |= {"json": written.decode()} if self.send == "json" else {"send": self.send, "content": value}
             is_safe = self.repeat_safe or method in SAFE_METHODS
@@ -159,6 +167,23 @@ class HttpRequest(Node):
             return NEXT, with_its_bytes((yield call)), None
 
         return act
+
+    def _compile_headers(self, templates: Templates) -> Callable[[Scope], dict[str, str]]:
+        if isinstance(self.headers, dict):
+            typed = {name: templates.text(value) for name, value in self.headers.items()}
+            return lambda scope: {name: header_value(name, text(scope)) for name, text in typed.items()}
+        given = templates.pairs(self.headers)
+        return lambda scope: {
+            name_from_data(name): header_value(name, as_text(value)) for name, value in given(scope).items()
+        }
+
+    def _compile_content(self, templates: Templates) -> Callable[[Scope], Value] | None:
+        if self.method in _WITHOUT_BODY:
+            return None
+        if self.send in {"form", "multipart"}:
+            return templates.pairs(self.form)
+        typed = self.body if self.send == "json" else self.file
+        return None if typed in (None, "") else templates.value(typed)
 
     def describe(self, words: Words) -> str:
         verb = {"GET": "Fetch", "POST": "Send to", "PUT": "Replace", "PATCH": "Change", "DELETE": "Delete"}

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator
@@ -9,18 +9,18 @@ from runtime.engine.formulas.fields import NAMES
 from runtime.engine.formulas.words import Words, field_label
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Pairs, Templates, typed_pairs
 from runtime.engine.values import MAX_NESTING, Value
 
 
-def _are_names(fields: dict[str, Value]) -> dict[str, Value]:
-    for name in fields:
+def _are_names(fields: Pairs) -> Pairs:
+    for name in typed_pairs(fields):
         if not name.strip() or name.count(".") >= MAX_NESTING:
             raise ValueError("Give every field a name.")
     return fields
 
 
-Fields: TypeAlias = Annotated[dict[str, Value], AfterValidator(_are_names)]
+Fields: TypeAlias = Annotated[Pairs, AfterValidator(_are_names)]
 
 
 def _path(name: str) -> list[str]:
@@ -29,11 +29,11 @@ def _path(name: str) -> list[str]:
 
 
 def compile_patch(
-    fields: Mapping[str, Value], templates: Templates, kept_from: Callable[[Scope], Value] | None
+    fields: Pairs, templates: Templates, kept_from: Callable[[Scope], Value] | None
 ) -> Callable[[Scope], dict[str, Value]]:
     """The function gives the top-level fields to set. `kept_from` gives the object whose nested fields are to stay."""
-    values = templates.value(dict(fields))
-    paths = {name: _path(name) for name in fields}
+    values = templates.pairs(fields)
+    paths = {name: _path(name) for name in typed_pairs(fields)}
     if all(len(path) == 1 for path in paths.values()):
         return values
 
@@ -55,7 +55,9 @@ def _with_field(holder: Value, path: list[str], value: Value) -> Value:
     return {**fields, path[0]: _with_field(fields.get(path[0]), path[1:], value)}
 
 
-def describe_fields(fields: Mapping[str, Value], words: Words) -> str:
+def describe_fields(fields: Pairs, words: Words) -> str:
+    if isinstance(fields, str):
+        return f"the fields of {words(fields)}"
     return ", ".join(f"{field_label(name)} to {words(value)}" for name, value in list(fields.items())[:5])
 
 
@@ -113,7 +115,9 @@ class Mapper(Node):
         return f"Set {describe_fields(self.fields, words)}" + ("" if self.keep else ", and drop the rest")
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
-        own = frozenset(_path(name)[0] for name in self.fields)
         if port == ERROR or (self.keep and incoming is None):
             return incoming
+        if isinstance(self.fields, str):
+            return None
+        own = frozenset(_path(name)[0] for name in self.fields)
         return own | incoming if self.keep and incoming else own

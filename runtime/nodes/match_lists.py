@@ -85,7 +85,8 @@ class MatchLists(Node):
     ignore_case: Annotated[bool, Form("Ignore capitals and surrounding spaces", "toggle", advanced=True)] = False
 
     def compile(self, templates: Templates) -> Act:
-        items, other, otherwise = map(templates.value, (self.items, self.other, self.otherwise))
+        items, other = templates.value(self.items), templates.value(self.other)
+        otherwise = templates.pairs(self.otherwise)
         own_cells, other_cells = (compile_column(key, templates) for key in (self.key, self.other_key or self.key))
         own_name, other_name = (compile_column_name(key, templates) for key in (self.key, self.other_key or self.key))
 

@@ -11,15 +11,14 @@ from runtime.engine.errors import StepError
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node, SecretPlace
-from runtime.engine.redaction import MASK
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Templates, typed_pairs
 from runtime.engine.values import Value, as_text
 from runtime.outgoing.addresses import BELOW_CONNECTION, PATH_VALUE
 from runtime.outgoing.connections import ConnectionId, connection_form
 from runtime.outgoing.credentials.web import BaseAddress, Web
 from runtime.outgoing.fetching import SAFE_METHODS, with_its_bytes
-from runtime.outgoing.headers import check_header_name, is_typed_credential
+from runtime.outgoing.headers import check_header_name, is_typed_credential, names_a_host, secrets_among
 from runtime.outgoing.paging import Paging
 from runtime.services.calling import Caller, Previewed
 from runtime.services.inputs import as_field, compile_input
@@ -100,25 +99,28 @@ class AddedNode(ServiceNode):
         for given in cls.operation.inputs:
             if given.place == "header" and given.at:
                 yield given.at[0], (given.name,), config.get(given.name)
-        for name, value in config["moreHeaders"].items() if isinstance(config.get("moreHeaders"), dict) else ():
+        for name, value in typed_pairs(config.get("moreHeaders", {})).items():
             yield name, ("moreHeaders", name), value
 
     @classmethod
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
         for header, path, value in cls._header_places(config):
-            if isinstance(value, str) and (MASK in value or is_typed_credential(header, value)):
-                yield SecretPlace(path)
+            yield from (SecretPlace(path) for _ in secrets_among({header: value}))
+        if isinstance(formula := config.get("moreHeaders"), str):
+            yield from (SecretPlace(("moreHeaders",)) for _ in secrets_among(formula))
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if not (self.connection or self.address or self.operation.server):
             raise ValueError("Choose a connection, or fill in the address of the service.")
-        for header, _, value in self._header_places(self.model_dump(by_alias=True)):
-            if check_header_name(header).lower() in {"host", "x-forwarded-host"}:
+        for header, _, value in self._header_places(config := self.model_dump(by_alias=True)):
+            if names_a_host(check_header_name(header)):
                 raise ValueError("No header may name another host. Remove that header.")
             # A typed secret would be bound to no host, since the address and the connection can be changed.
             if is_typed_credential(header, as_text(value)):
                 raise ValueError(f"The header {header} holds a key or token. Put it into a connection instead.")
+        if list(secrets_among(config.get("moreHeaders"))):
+            raise ValueError("“More headers” holds a key or token. Put it into a connection instead.")
         return self
 
     def course(self, caller: Caller, values: Values) -> Calls:

@@ -12,7 +12,7 @@ from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import ROW_COST, Scope
-from runtime.engine.templates import Templates, unless_formula
+from runtime.engine.templates import Pairs, Templates, typed_pairs, unless_formula
 from runtime.engine.values import Value, as_list
 from runtime.nodes.patching import with_fields
 from runtime.nodes.table_settings import EXAMPLE_TABLE, TableNode
@@ -30,7 +30,7 @@ _SAMPLE = {"saved": {"added": 1, "updated": 0, "skipped": 0}, "isTest": False}
 class _Writing(TableNode):
     key: str = ""
     fields: Annotated[
-        dict[str, Value],
+        Pairs,
         Form("Columns to set", "column_values", "If left empty, fields named like columns.", items_from="items"),
     ] = {}
     items: Annotated[
@@ -41,7 +41,8 @@ class _Writing(TableNode):
 
     @model_validator(mode="after")
     def _sets_its_key(self) -> Self:
-        if self.key and self.fields and self.key.casefold() not in map(str.casefold, self.fields):
+        typed = typed_pairs(self.fields)
+        if self.key and typed and self.key.casefold() not in map(str.casefold, typed):
             raise ValueError(f"Give “{self.key}” a value under “Columns to set”, so that its row can be found.")
         return self
 
@@ -54,10 +55,10 @@ class _Writing(TableNode):
 
     def columns_named(self) -> Iterator[tuple[str, str]]:
         yield from [("key", self.key)] if self.key else ()
-        yield from (("fields", name) for name in self.fields)
+        yield from (("fields", name) for name in typed_pairs(self.fields))
 
     def compile(self, templates: Templates) -> Act:
-        items, fields = templates.value(self.items), templates.value(self.fields)
+        items, fields = templates.value(self.items), templates.pairs(self.fields)
         how = {"table": self.table, "key": self.key, "isNamed": bool(self.fields), "isList": self._is_list}
 
         def row_of(scope: Scope, number: int, item: Value) -> Value:

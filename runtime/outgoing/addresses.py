@@ -9,7 +9,7 @@ from yarl import URL
 from runtime.engine.errors import StepError
 from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates, has_formula
+from runtime.engine.templates import Pairs, Templates, has_formula
 from runtime.engine.values import Value, as_text, shorten, wrong_value
 from runtime.outgoing.http import parse_address
 
@@ -50,8 +50,8 @@ def check_typed_address(template: str) -> str:
     return template.strip()
 
 
-def compile_address(template: str, query: Mapping[str, Value], templates: Templates) -> Callable[[Scope], URL]:
-    pieces, query_of = templates.pieces(template), templates.value(dict(query))
+def compile_address(template: str, query: Pairs, templates: Templates) -> Callable[[Scope], URL]:
+    pieces, query_of = templates.pieces(template), templates.pairs(query)
 
     def address(scope: Scope) -> URL:
         text, filled = "", []

@@ -12,7 +12,7 @@ from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.formulas.numbers import as_number
 from runtime.engine.formulas.syntax import lone_formula, parse_template
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Filled, Templates, chosen, unless_formula
+from runtime.engine.templates import Filled, Templates, as_fields, chosen, unless_formula
 from runtime.engine.values import Value, as_list, as_text, wrong_value
 from runtime.services.operations import Input, ValueType
 
@@ -107,9 +107,9 @@ def _as_type(value_type: ValueType, value: Value) -> Value:
         case "boolean":
             return as_truth(value)
         case "object" | "pairs":
-            return _as_fields(value)
+            return as_fields(value)
         case "rows":
-            return [value] if isinstance(value, dict) else [_as_fields(row) for row in as_list(value)]
+            return [value] if isinstance(value, dict) else [as_fields(row) for row in as_list(value)]
     return value
 
 
@@ -117,9 +117,3 @@ def as_truth(value: Value) -> bool:
     if (truth := _TRUTHS.get(as_text(value).strip().lower())) is None:
         raise wrong_value(value, "is neither yes nor no")
     return truth
-
-
-def _as_fields(value: Value) -> Value:
-    if not isinstance(value, dict):
-        raise wrong_value(value, "is not a group of fields")
-    return value

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from runtime.engine.values import Value, as_text
 from runtime.outgoing.files import is_file
+from runtime.outgoing.headers import name_from_data
 from runtime.services.operations import Encoding, Input, Operation, Values
 
 
@@ -39,7 +40,7 @@ def ask_for(operation: Operation, values: Values) -> Ask:
             case "path":
                 ask.values |= {given.at[0]: _joined(value, ",")} if given.at else value
             case "header":
-                named = {given.at[0]: value} if given.at else value
+                named = {given.at[0]: value} if given.at else {name_from_data(name): one for name, one in value.items()}
                 ask.headers |= {name.strip(): _joined(one, given.style or ",") for name, one in named.items()}
             case "query":
                 ask.query |= _in_query(given, value)

@@ -89,6 +89,13 @@ def test_an_open_service_needs_no_connection_and_a_typed_key_is_kept_out_of_the_
     assert KEY not in saved
 
 
+def test_headers_from_data_cannot_lead_a_connections_secret_to_another_site(circus, types, service):
+    shop = service()
+    step = node(types["get_status"], connection=sign_in(circus, shop), moreHeaders="{{ payload }}")
+    assert "data may not set" in run_step(circus, step, {"Host": "other.example"})["message"]
+    assert shop.received == []
+
+
 def test_a_published_flow_goes_on_the_same_when_its_description_is_replaced_or_removed(circus, admin, service):
     admin.add("Changing", SHOP)
     before, shop = types_of(circus, "changing"), service()

@@ -12,6 +12,7 @@ from runtime.engine.formulas.numbers import as_number
 from runtime.engine.formulas.words import field_label
 from runtime.engine.rules import is_true
 from runtime.engine.scope import Scope
+from runtime.engine.templates import as_fields
 from runtime.engine.values import Value, as_list, as_text, shorten, wrong_value
 from runtime.outgoing.files import is_file, not_a_file
 
@@ -107,8 +108,8 @@ class InputField(Settings):
                 if not is_true(value) and as_text(value).strip().lower() not in {"false", "no", "off", "0"}:
                     raise wrong_value(value, "is neither yes nor no")
                 return is_true(value)
-            case "object" if not isinstance(value, dict):
-                raise wrong_value(value, "is not a group of fields")
+            case "object":
+                return as_fields(value)
             case "file" if not (isinstance(value, str) or is_file(value)):
                 raise not_a_file(value)
             case "text" | "long_text" | "email" | "choice":

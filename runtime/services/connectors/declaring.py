@@ -33,7 +33,7 @@ def rows_to(verb: str, help_text: str) -> Input:
 
 
 def only_where(help_text: str = "Each name is a column, and the value is what it must hold.") -> Input:
-    return Input("where", "Only rows where", help_text, "pairs")
+    return Input("where", "Only rows where", help_text, "pairs", narrows=True)
 
 
 def a_file(value: Value) -> Value:

@@ -12,7 +12,7 @@ const isFormula = (entry: string) => entry.includes("{{");
 /** Addresses, and at most one formula that gives more. */
 export default function People({ field, value, onChange }: WidgetProps) {
   const workspace = useEditor((state) => state.workspace);
-  const entries = Array.isArray(value) ? value.map(toTyped) : [];
+  const entries = (Array.isArray(value) ? value : value ? [value] : []).map(toTyped);
   // What is typed into the formula's input is not a formula until its braces are there.
   const [typed, setTyped] = useState<string | null>(null);
   const formula =

@@ -2,7 +2,7 @@ import { CloseButton, NativeSelect, Stack, Text } from "@mantine/core";
 import { isJsonObject, type Json } from "../api/json";
 import classes from "../panel/form/Form.module.css";
 import { InputWithResult } from "../panel/form/Formulas";
-import { Labelled } from "../panel/form/Labelled";
+import { RowsOrFormula } from "../panel/form/Pairs";
 import { type WidgetProps, withSetting } from "../panel/form/setting";
 import { useColumnNames } from "./queries";
 
@@ -16,7 +16,7 @@ export default function ColumnValues({ field, value, onChange, siblings }: Widge
       Object.fromEntries(Object.entries(given).map(([name, held]) => [name === from ? to : name, held])),
     );
   return (
-    <Labelled field={field}>
+    <RowsOrFormula field={field} value={value} onChange={onChange}>
       <Stack gap={8}>
         {Object.entries(given).map(([name, held]) => (
           <div key={name} className={classes.pair}>
@@ -54,6 +54,6 @@ export default function ColumnValues({ field, value, onChange, siblings }: Widge
           </Text>
         )}
       </Stack>
-    </Labelled>
+    </RowsOrFormula>
   );
 }

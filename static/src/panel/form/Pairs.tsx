@@ -1,5 +1,6 @@
-import { Stack, TextInput } from "@mantine/core";
+import { Anchor, Stack, TextInput } from "@mantine/core";
 import { Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { isJsonObject, type Json } from "../../api/json";
 import { useTyped } from "../../data/useTyped";
 import { IconButton } from "../../ui/IconButton";
@@ -86,10 +87,51 @@ export function PairRows({
   );
 }
 
-export function Pairs({ field, value, onChange }: WidgetProps) {
+/** Names and values in the given rows, or else one formula that gives them all. */
+export function RowsOrFormula({
+  field,
+  value,
+  onChange,
+  children,
+}: Pick<WidgetProps, "field" | "value" | "onChange"> & { children: ReactNode }) {
+  const [wantsFormula, setWantsFormula] = useState(false);
+  const hasRows = isJsonObject(value) && Object.keys(value).length > 0;
+  const formula = isJsonObject(value) || value === "" ? undefined : (value ?? undefined);
+  const isFormula = formula !== undefined || (wantsFormula && !hasRows);
+
+  function change(next: Json | undefined, staysFormula = true) {
+    setWantsFormula(staysFormula);
+    if (next !== formula) onChange(next);
+  }
+
   return (
     <Labelled field={field}>
-      <PairRows label={field.label} value={value} onChange={onChange} />
+      {isFormula ? (
+        <div>
+          <FormulaInput
+            label={field.label}
+            placeholder="A field that holds the names and values"
+            value={formula}
+            onChange={(next) => change(next)}
+          />
+          <Result value={formula} onChange={(next) => change(next)} />
+        </div>
+      ) : (
+        children
+      )}
+      {!hasRows && (
+        <Anchor component="button" type="button" size="xs" onClick={() => change(undefined, !isFormula)}>
+          {isFormula ? "List them one by one" : "Take them from the data"}
+        </Anchor>
+      )}
     </Labelled>
+  );
+}
+
+export function Pairs({ field, value, onChange }: WidgetProps) {
+  return (
+    <RowsOrFormula field={field} value={value} onChange={onChange}>
+      <PairRows label={field.label} value={value} onChange={onChange} />
+    </RowsOrFormula>
   );
 }
