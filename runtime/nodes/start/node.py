@@ -119,6 +119,11 @@ class Start(Node):
         brought = self._brought() | ({"scheduledAt": "2030-01-31T08:00:00+00:00"} if self.schedule else {})
         return mail | {field.name: field.sample() for field in self.fields} | brought
 
+    @property
+    def reads_input(self) -> bool:
+        """Whether `accept` can refuse or change anything."""
+        return bool(self.fields or self.schedule or self.form)
+
     def accept(self, given: Value) -> Value:
         """The input as the run gets it. Raises BadInput."""
         if self.fields:
