@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from heapq import heappop, heappush
 
 from runtime.engine.errors import StepError
 from runtime.engine.messages import Branch, Fork, Message, Pass
@@ -50,9 +52,14 @@ class Joins:
         self._plan = plan
         self.held: dict[Pass, dict[PlannedNode, Held]] = {}
         """Oldest first."""
+        self._to_look_at: list[tuple[int, Pass]] = []
+        """A heap of the passes in which a Join may be free, by the record at which each began to hold."""
 
     def hold(self, node: PlannedNode, message: Message, record: int, *, merges: bool) -> None:
         within = message[2].within
+        if within not in self.held:
+            heappush(self._to_look_at, (record, within))
+        within.note_change()
         held = self.held.setdefault(within, {}).setdefault(node, Held(node, within, merges))
         held.messages.append(message)
         held.record = record
@@ -60,14 +67,18 @@ class Joins:
 
     def release(self) -> Held | None:
         """Call this only when no message is on a wire, so that each one is resting somewhere."""
-        held = next((held for within in self.held for held in self._free(within)), None)
-        if held:
-            del self.held[held.within][held.node]
-            if not self.held[held.within]:
-                del self.held[held.within]
-            held.within.stir(held.node, len(held.messages))
-            held.within.messages -= len(held.messages) - 1
-        return held
+        while self._to_look_at:
+            _, within = self._to_look_at[0]
+            if held := next(self._free(within), None):
+                del self.held[within][held.node]
+                if not self.held[within]:
+                    del self.held[within]
+                    heappop(self._to_look_at)
+                within.stir(held.node, len(held.messages))
+                within.messages -= len(held.messages) - 1
+                return held
+            within.on_change = partial(heappush, self._to_look_at, heappop(self._to_look_at))
+        return None
 
     def _free(self, within: Pass) -> Iterator[Held]:
         joins, resting = self.held[within], list(within.resting or ())
@@ -111,7 +122,16 @@ def _merge_branches(branches: list[tuple[Fork | None, Value]]) -> Value:
 
 
 def _same(a: Value, b: Value) -> bool:
-    return a is b or (a == b and isinstance(a, bool) == isinstance(b, bool))
+    return a is b or (a == b and _agree_on_truths(a, b))
+
+
+def _agree_on_truths(a: Value, b: Value) -> bool:
+    """To Python, false equals 0 and true equals 1, at any depth."""
+    if a is b:
+        return True
+    if isinstance(a, dict):
+        return all(_agree_on_truths(field, b[name]) for name, field in a.items())
+    return all(map(_agree_on_truths, a, b)) if isinstance(a, list) else isinstance(a, bool) == isinstance(b, bool)
 
 
 def _merge(base: Value, versions: list[Value], path: tuple[str, ...]) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -24,6 +25,13 @@ class Pass:
     resting: Counter[PlannedNode] | None = None
     """Where its messages stand still: in a call, a wait, an inner loop or a Join."""
     fingerprint: str = ""
+    on_change: Callable[[], None] | None = None
+    """Set while its Joins must wait, so that they are not looked at again before one of its messages has moved."""
+
+    def note_change(self) -> None:
+        if self.on_change:
+            self.on_change()
+            self.on_change = None
 
     def rest(self, node: PlannedNode) -> None:
         if self.resting is None:
@@ -31,6 +39,7 @@ class Pass:
         self.resting[node] += 1
 
     def stir(self, node: PlannedNode, messages: int = 1) -> None:
+        self.note_change()
         if self.resting is not None:
             self.resting[node] -= messages
             if not self.resting[node]:

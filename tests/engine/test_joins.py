@@ -1,0 +1,31 @@
+from runtime.engine.flowfile import read_flow
+from runtime.engine.joins import Joins
+from runtime.engine.machine import Machine
+from runtime.engine.planning import build_plan
+from runtime.engine.scope import Scope
+from runtime.engine.values import load_json
+from runtime.nodes import kinds
+from tests.support.flows import each, flow, node, set_, wait
+
+
+def played(file, run_input):
+    """The run's output, with waits ending in the reverse of the order in which they began."""
+    machine = Machine(build_plan(read_flow(file), kinds()), Scope(input=run_input), 10_000)
+    while machine.advance() and not machine.finished:
+        machine.results.extend((task.number, None) for task in reversed(machine.tasks.hand_out()))
+    return load_json(machine.ending.output)
+
+
+def test_a_join_that_must_wait_is_not_looked_at_again_for_each_other_pass(monkeypatch):
+    looks, look = [], Joins._free
+    monkeypatch.setattr(Joins, "_free", lambda joins, within: looks.append(within) or look(joins, within))
+    steps = {"loop": each(parallel=200), "nap": wait(1), "a": set_(x=1), "join": node("JOIN")}
+    file = flow("start > loop:each > nap > join > loop:done > end; loop:each > a > join", **steps)
+    assert played(file, [*range(200)])["results"] == [{"a": {"x": 1}, "nap": number} for number in range(200)]
+    assert len(looks) <= 2 * 200
+
+
+def test_a_merge_keeps_a_change_from_a_number_to_yes_or_no():
+    steps = {"a": set_(paid=False), "b": set_(lines=[True]), "join": node("JOIN", mode="merge")}
+    merged = played(flow("start > a > join > end; start > b > join", **steps), {"paid": 0, "lines": [1]})
+    assert (merged["paid"] is False, merged["lines"][0] is True) == (True, True)
