@@ -46,10 +46,10 @@ def _complain(error: Exception) -> None:
 
 
 def offer_to_workers(runs: list[tuple[str, str]]) -> None:
-    from runtime.tasks import carry
+    from runtime.tasks import send_offer
 
     try:
-        carry.apply_async((runs,), retry=False)
+        send_offer(runs)
     except Exception as error:  # noqa: BLE001 (the runs are stored, and the reconciler offers them again)
         _complain(error)
 

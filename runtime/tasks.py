@@ -1,7 +1,7 @@
 """The Celery app, and its one task. A message only says that runs are queued: losing it loses nothing."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from celery import Celery
 
@@ -11,16 +11,30 @@ Offer: TypeAlias = list[tuple[str, str]]
 # The task does not touch the database, so Celery's Django hooks would only cost time.
 app = Celery("circus", fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
-# Sending a message reads some forty settings, and each would otherwise be searched for through Django's.
-app.conf.update(
-    {f"CELERY_{name.upper()}": value for name, value in app.conf.table(True, False).items() if name.islower()}
-)
+
+_QUEUE = app.conf.task_default_queue
 
 carriers: list[Callable[[Offer], object]] = []
 """This process's carrier, once it has started."""
 
 
-@app.task(name="circus.carry", typing=False)
+def _at_once(task: Any, *_: object, **__: object) -> Callable[..., None]:
+    """Celery's usual strategy tracks each call's state, limits and result, which costs more than a small run."""
+
+    def handle(message: Any, body: Any, *_: object) -> None:
+        message.ack()
+        task.run(*body["args"])
+
+    return handle
+
+
+@app.task(name="circus.carry", Strategy=staticmethod(_at_once))
 def carry(runs: Offer) -> None:
     for offer in carriers:
         offer(runs)
+
+
+def send_offer(runs: Offer) -> None:
+    """`carry.delay(runs)` in a third of the time, as a message of Celery's first protocol."""
+    with app.producer_pool.acquire(block=True) as producer:
+        producer.publish({"task": carry.name, "args": [runs]}, routing_key=_QUEUE, serializer="json")

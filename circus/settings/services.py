@@ -41,7 +41,6 @@ else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": _for_ever}}
 
 # Runs, their results and their recovery are all in the database, so Celery keeps nothing.
-CELERY_TASK_PROTOCOL = 1  # Its messages take half as long to make and to read.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "circus"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -4,8 +4,10 @@ What is written with this must be valid on both SQLite and PostgreSQL.
 """
 
 import sqlite3
+import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -16,24 +18,33 @@ sqlite3.register_adapter(UUID, lambda value: value.hex)  # As Django's UUIDField
 
 
 class Sql:
-    """A cursor on this thread's connection."""
+    """The driver's own cursor on this thread's connection. Django's wrappers take longer than a short statement."""
 
     def __init__(self) -> None:
-        connection = connections["default"]
-        self._cursor = connection.cursor()
-        self.now = connection.ops.adapt_datetimefield_value(datetime.now(UTC))
+        self.connection = connection = connections["default"]
+        if connection.connection is None:
+            connection.ensure_connection()
+        self._errors, self._is_sqlite = connection.wrap_database_errors, connection.vendor == "sqlite"
+        with self._errors:
+            self._cursor = connection.connection.cursor()
         # These end a SELECT. SQLite has one writer at a time, so no row is ever locked there.
-        self.locking = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
+        self.locking = "" if self._is_sqlite else "FOR NO KEY UPDATE"
         self.unless_locked = self.locking and f"{self.locking} SKIP LOCKED"
+
+    @cached_property
+    def now(self) -> Any:
+        return self.connection.ops.adapt_datetimefield_value(datetime.now(UTC))
 
     def execute(self, statement: str, parameters: Sequence[Any] = ()) -> int:
         """Returns how many rows it changed."""
-        self._cursor.execute(statement, parameters)
+        with self._errors:
+            self._cursor.execute(statement % (("?",) * len(parameters)) if self._is_sqlite else statement, parameters)
         return int(self._cursor.rowcount)
 
     def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-        self._cursor.execute(statement, parameters)
-        return list(self._cursor.fetchall())
+        self.execute(statement, parameters)
+        with self._errors:
+            return list(self._cursor.fetchall())
 
 
 def marks(values: Sequence[object]) -> str:
@@ -44,8 +55,18 @@ def as_id(column: str | UUID) -> UUID:
     return UUID(column) if isinstance(column, str) else column
 
 
+class _Packer(threading.local):
+    """Making a compressor takes longer than packing a small run, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(1).compress
+
+
+_packer = _Packer()
+
+
 def pack(data: bytes) -> bytes:
-    return zstandard.compress(data, 1)
+    return _packer.compress(data)
 
 
 def unpack(column: bytes | memoryview) -> bytes:

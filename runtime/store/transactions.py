@@ -12,7 +12,8 @@ from typing import Any, TextIO, TypeVar
 from uuid import UUID
 
 from django.conf import settings
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from runtime import doorbells
 from runtime.store.sql import Sql
@@ -61,7 +62,7 @@ def _lock_file() -> TextIO:
 
 
 @contextmanager
-def _turn() -> Iterator[None]:
+def _turn(connection: BaseDatabaseWrapper) -> Iterator[None]:
     """SQLite's writers poll for its lock, ever more rarely. At these locks they are woken as soon as it is free."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield
@@ -79,10 +80,10 @@ def transact(operation: Callable[[Outbox], T]) -> T:
     attempt = 1
     while True:
         try:
-            with _turn(), transaction.atomic():
-                outbox = Outbox()
+            outbox = Outbox()
+            with _turn(outbox.sql.connection), transaction.atomic():
                 result = operation(outbox)
-            transaction.on_commit(outbox.deliver)
+            outbox.sql.connection.on_commit(outbox.deliver)
             return result
         except OperationalError as error:
             if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK or attempt == _ATTEMPTS:
