@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from celery import Celery
 
-Offer: TypeAlias = list[tuple[str, str]]
-"""The ids of runs, each with its flow's."""
+Offer: TypeAlias = list[tuple[Any, ...]]
+"""For each run, its id and its flow's. If it is new and small, the other fields of its ticket follow."""
 
 # The task does not touch the database, so Celery's Django hooks would only cost time.
 app = Celery("circus", fixups=[])

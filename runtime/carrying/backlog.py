@@ -3,31 +3,35 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 MAX_RUNS_OF_A_FLOW = 500
 MAX_INPUT_BYTES_OF_A_FLOW = 64 * 1024 * 1024
+_MAX_TICKETS = 500
 
 
 class Backlog:
     def __init__(self) -> None:
         self._by_flow: defaultdict[str, list[str]] = defaultdict(list)
-        self._offered: set[str] = set()
+        self._offered: dict[str, tuple[Any, ...]] = {}
         self._most_at_once: dict[str, int] = {}
 
     def __bool__(self) -> bool:
         return bool(self._offered)
 
-    def add(self, runs: Iterable[tuple[str, str]]) -> None:
-        for run_id, flow_id in runs:
+    def add(self, runs: Iterable[tuple[Any, ...]]) -> None:
+        """In a long backlog only the ids are kept. A later offer of a run replaces its ticket, which may be stale."""
+        for offered in runs:
+            run_id, flow_id = ids = offered[:2]
             if run_id not in self._offered:
-                self._offered.add(run_id)
                 heapq.heappush(self._by_flow[flow_id], run_id)
+            self._offered[run_id] = offered if len(self._offered) < _MAX_TICKETS else ids
 
     def note_input(self, flow_id: str, size_bytes: int) -> None:
         """A flow's latest input stands for its next ones, whose size is known only once they are loaded."""
         self._most_at_once[flow_id] = min(MAX_RUNS_OF_A_FLOW, MAX_INPUT_BYTES_OF_A_FLOW // max(size_bytes, 1))
 
-    def choose(self, room: int, carried: Mapping[str, int]) -> list[str]:
+    def choose(self, room: int, carried: Mapping[str, int]) -> list[tuple[Any, ...]]:
         """Flows with the fewest runs here go first, and one with none always gets one, so none keeps out another.
 
         Within a flow the oldest run goes first. Otherwise one that wakes would queue behind every newcomer, and under
@@ -40,5 +44,4 @@ class Backlog:
             chosen += [heapq.heappop(oldest_first) for _ in range(min(share, len(oldest_first)))]
             if not oldest_first:
                 del self._by_flow[flow_id]
-        self._offered.difference_update(chosen)
-        return chosen
+        return [self._offered.pop(run_id) for run_id in chosen]

@@ -107,7 +107,8 @@ class Carriage:
             return False
         effects.news.clear()
         self._check_limits()
-        is_at_rest = machine.advance(SLICE_SECONDS) or await self._compute()
+        # A run is claimed before it waits for its turn, or it would be offered again meanwhile.
+        is_at_rest = machine.advance(SLICE_SECONDS) or (self.ticket.is_claimed and await self._compute())
         effects.stop(machine.tasks.dropped)
         machine.tasks.dropped.clear()
         if machine.finished:

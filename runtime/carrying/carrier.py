@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -85,14 +85,19 @@ class Carrier:
         await self._stand_by()
         while not self._is_closing:
             self._may_claim.clear()
-            if not (run_ids := self._backlog.choose(min(MAX_RUNS - len(self._held), _CLAIMED_AT_ONCE), self._per_flow)):
+            if not (chosen := self._backlog.choose(min(MAX_RUNS - len(self._held), _CLAIMED_AT_ONCE), self._per_flow)):
                 await self._may_claim.wait()
                 continue
-            for ticket in await self._claim(run_ids):
-                self._per_flow[ticket.flow_id.hex] += 1
-                self._backlog.note_input(ticket.flow_id.hex, len(ticket.input_json))
-                self._held[ticket] = task = asyncio.create_task(self._carry(ticket))
-                task.add_done_callback(partial(self._forget, ticket))
+            self._take_up(Ticket.of(offered) for offered in chosen if offered[2:])
+            if run_ids := [offered[0] for offered in chosen if not offered[2:]]:
+                self._take_up(await self._claim(run_ids))
+
+    def _take_up(self, tickets: Iterable[Ticket]) -> None:
+        for ticket in tickets:
+            self._per_flow[flow_id := ticket.flow_id.hex] += 1
+            self._backlog.note_input(flow_id, len(ticket.input_json))
+            self._held[ticket] = task = asyncio.create_task(self._carry(ticket))
+            task.add_done_callback(partial(self._forget, ticket))
 
     async def _claim(self, run_ids: list[str]) -> list[Ticket]:
         """If it fails, the reconciler offers the runs again."""

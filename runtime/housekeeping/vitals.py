@@ -32,6 +32,6 @@ def queue() -> Queue:
         waiting=Count("pk", filter=Q(status=Run.Status.WAITING)),
         queued=Count("pk", filter=is_queued),
         held=Count("pk", filter=Q(is_held=True)),
-        oldest_queued_at=Min("created_at", filter=is_queued & Q(lease=0)),
+        oldest_queued_at=Min("created_at", filter=is_queued & Q(last_seq=0)),
     )
     return Queue(**found)

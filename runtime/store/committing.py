@@ -50,7 +50,7 @@ _UPDATE = """
     UPDATE runtime_run SET status = %s, due_at = %s, last_seq = %s, node_executions = %s, cost = %s,
         active_seconds = %s, unsure_calls = %s, waiting_for = %s, lost_workers = lost_workers * %s,
         ended_at = %s, code = %s, ended_by = %s, node_id = %s, message = %s, packed_output = %s
-    WHERE id = %s AND lease = %s AND last_seq = %s AND status = 'running'
+    WHERE id = %s AND lease = %s AND last_seq = %s AND status = %s
 """
 _MAX_COST = Decimal(10**15)
 
@@ -68,7 +68,7 @@ def commit(outbox: Outbox, entry: Commit) -> Committed | None:
     if ending:
         output = ending.output and pack(ending.output)
         ended = outbox.sql.now, ending.code, ending.ended_by, ending.node_id, ending.message, output
-    fence = ticket.id, ticket.lease, ticket.last_seq
+    fence = ticket.id, ticket.lease, ticket.last_seq, "running" if ticket.is_claimed else "queued"
     if not outbox.sql.execute(_UPDATE, [*state, entry.waiting_for, int(not entry.has_moved), *ended, *fence]):
         return None
     if (late := take_afterwords(ticket, entry.plan)).lines or late.cost:

@@ -1,9 +1,14 @@
-"""Claiming runs and keeping them. Whoever holds a run's current lease number, and nobody else, may write for it."""
+"""Claiming runs and keeping them. Whoever holds a run's current lease number, and nobody else, may write for it.
+
+The lease 0 goes with a new run's first offer. A worker that is offered its whole ticket starts at once, and its first
+commit is its claim.
+"""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from runtime.engine.values import Value, load_json
@@ -39,6 +44,16 @@ class Ticket:
         if "learnedExternalId" in self.context:  # A Hand Off learned it on the way, and so must a replay or a retry.
             self.external_execution_id = None
 
+    @classmethod
+    def of(cls, row: Sequence[Any]) -> Self:
+        """From its fields as they are stored."""
+        fields: list[Any] = [*(column and as_id(column) for column in row[:4]), *row[4:-2], load_json(row[-2]), row[-1]]
+        return cls(*fields)
+
+    @property
+    def is_claimed(self) -> bool:
+        return bool(self.lease or self.last_seq)
+
     def facts(self) -> dict[str, Value]:
         """`run` in formulas."""
         started_at = datetime.fromtimestamp((self.id.int >> 80) // 1000, UTC).isoformat()
@@ -59,16 +74,8 @@ _TICKET = """
 
 
 def tickets(sql: Sql, run_ids: list[Any]) -> list[Ticket]:
-    found = []
-    for row in sql.rows(f"{_TICKET} ({marks(run_ids)}) ORDER BY id", run_ids) if run_ids else ():
-        columns: list[Any] = [
-            *(column and as_id(column) for column in row[:4]),
-            *row[4:-2],
-            load_json(row[-2]),
-            row[-1],
-        ]
-        found.append(Ticket(*columns))
-    return found
+    rows = sql.rows(f"{_TICKET} ({marks(run_ids)}) ORDER BY id", run_ids) if run_ids else ()
+    return [Ticket.of(row) for row in rows]
 
 
 def claim(outbox: Outbox, run_ids: list[str]) -> list[Ticket]:

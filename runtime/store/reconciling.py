@@ -26,7 +26,7 @@ def next_due_at() -> float | None:
 def reconcile(outbox: Outbox) -> None:
     """Queue whatever is due: a lease that ran out, a timer, or an offer that nobody took.
 
-    Any number of processes may do this at once. Only a claim starts a run, and only one claim succeeds.
+    Any number of processes may do this at once. Only one claim of a run succeeds.
     """
     now = time.time()
     due = Run.objects.select_for_update(skip_locked=True, no_key=True).filter(due_at__lte=now).order_by("due_at")
@@ -34,11 +34,11 @@ def reconcile(outbox: Outbox) -> None:
     woken: list[Mapping[str, Any]] = []
     unclaimed: list[Mapping[str, Any]] = []
     held: list[Mapping[str, Any]] = []
-    for run in due.values("id", "flow_id", "status", "lost_workers", "lease")[:_AT_ONCE]:
+    for run in due.values("id", "flow_id", "status", "lost_workers", "last_seq")[:_AT_ONCE]:
         if run["status"] == Run.Status.QUEUED:
             unclaimed.append(run)
         elif run["status"] == Run.Status.WAITING:
-            is_new = not run["lease"]  # An automatic retry, which takes its turn like any new run.
+            is_new = not run["last_seq"]  # An automatic retry, which takes its turn like any new run.
             (held if is_new and outbox.is_capped(run["flow_id"]) else woken).append(run)
         elif run["lost_workers"] + 1 < MAX_LOST_WORKERS:
             lost.append(run)

@@ -18,6 +18,7 @@ from runtime.store.sql import as_id
 from runtime.store.transactions import Outbox
 
 RESERVE_BYTES = 64 * 1024 * 1024
+_OFFERED_CHARACTERS = 4096
 NOT_STORED = "The database cannot be written to just now, so the run was not started. Try again shortly."
 
 
@@ -93,18 +94,25 @@ def start(outbox: Outbox, run: NewRun) -> UUID:
     if not outbox.sql.execute(_insert(tuple(columns)), list(columns.values())):
         first = "SELECT id FROM runtime_run WHERE flow_id = %s AND idempotency_digest = %s"
         return as_id(outbox.sql.rows(first, [run.flow_id, digest])[0][0])
-    context = dump_json({**run.context, "site": site_url()})
+    given, context = run.input_json.decode(), dump_json({**run.context, "site": site_url()}).decode()
     outbox.sql.execute(
-        "INSERT INTO runtime_runinput (run_id, json, context) VALUES (%s, %s, %s)",
-        [run.id, run.input_json.decode(), context.decode()],
+        "INSERT INTO runtime_runinput (run_id, json, context) VALUES (%s, %s, %s)", [run.id, given, context]
     )
     for hook in START_HOOKS:
         hook(outbox, run)
     if is_held:
         admit(outbox, run.flow_id)
     elif not run.delay_seconds:
-        outbox.queue(run.id, run.flow_id)
+        is_small = len(given) + len(context) <= _OFFERED_CHARACTERS
+        outbox.queue(run.id, run.flow_id, (*_rest_of_ticket(run), context, given) if is_small else ())
     return run.id
+
+
+def _rest_of_ticket(run: NewRun) -> tuple[Value, ...]:
+    """The fields of its `Ticket` between the flow and the context."""
+    relatives = (relative and relative.hex for relative in (run.parent_id, run.first_try_id))
+    origin = run.trigger, run.external_execution_id, run.session_key, run.parent_step
+    return *relatives, run.workspace_id, run.version_id, run.is_test, *origin, 0, 0, 0.0, 0
 
 
 @cache

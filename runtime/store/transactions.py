@@ -31,7 +31,7 @@ class Outbox:
     """An operation's transaction, and whom to tell when it has committed."""
 
     sql: Sql = field(default_factory=Sql)
-    queued: list[tuple[str, str]] = field(default_factory=list)
+    queued: list[tuple[Any, ...]] = field(default_factory=list)
     changed: list[Any] = field(default_factory=list)
     """Runs with news for their watchers: the id, whether it has ended, and perhaps how."""
     nudged: list[tuple[str, bool]] = field(default_factory=list)
@@ -44,13 +44,14 @@ class Outbox:
             self._capped[flow_id] = bool(self.sql.rows(query, [flow_id]))
         return self._capped[flow_id]
 
-    def queue(self, run_id: UUID, flow_id: UUID) -> None:
-        self.queued.append((run_id.hex, flow_id.hex))
+    def queue(self, run_id: UUID, flow_id: UUID, rest_of_ticket: tuple[Any, ...] = ()) -> None:
+        self.queued.append((run_id.hex, flow_id.hex, *rest_of_ticket))
 
     def deliver(self) -> None:
-        for group, news in ((doorbells.WATCHERS, self.changed), (doorbells.CARRIERS, self.nudged)):
-            if news:
-                doorbells.ring(group, news)
+        if self.changed:
+            doorbells.ring(doorbells.WATCHERS, self.changed, is_urgent=any(ended for _, ended, _ in self.changed))
+        if self.nudged:
+            doorbells.ring(doorbells.CARRIERS, self.nudged)
         for start in range(0, len(self.queued), _OFFERED_AT_ONCE):
             doorbells.offer_to_workers(self.queued[start : start + _OFFERED_AT_ONCE])
 

@@ -1,20 +1,28 @@
 """Each webhook's calls stand in a line of their own, so that a flood on one does not delay the storing of others."""
 
 import asyncio
+import time
 from types import TracebackType
 
 from runtime.webhooks.bodies import Refused
 
 MAX_IN_LINE = 2000
-_STORED_AT_ONCE = 40
+_FIRST_PLACES = 4
+_MOST_PLACES = 32
+_WIDENS_AFTER_SECONDS = 0.02
 _TOO_MANY = "This webhook is called faster than its runs can be stored, so this one was not started. Try again shortly."
 
 
 class Line:
-    """Entered for as long as a call is read and stored."""
+    """Entered for as long as a call is read and stored.
+
+    Calls that are stored together wait for each other at every later stage, so a burst is let in a few at a time. A
+    line that lasts gets more places, since larger commits store more in a second.
+    """
 
     def __init__(self, key: str) -> None:
-        self._key, self._length, self._places = key, 0, asyncio.Semaphore(_STORED_AT_ONCE)
+        self._key, self._length, self._places = key, 0, asyncio.Semaphore(_FIRST_PLACES)
+        self._width, self._widened_at = _FIRST_PLACES, time.monotonic()
 
     async def __aenter__(self) -> None:
         if self._length >= MAX_IN_LINE:
@@ -28,6 +36,10 @@ class Line:
 
     async def __aexit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         self._places.release()
+        if self._width < _MOST_PLACES and time.monotonic() - self._widened_at > _WIDENS_AFTER_SECONDS:
+            for _place in range(self._width):
+                self._places.release()
+            self._width, self._widened_at = 2 * self._width, time.monotonic()
         self._leave()
 
     def _leave(self) -> None:

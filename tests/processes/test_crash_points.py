@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections import Counter, defaultdict
+from dataclasses import astuple
 
 import pytest
 from hypothesis import given, settings
@@ -17,8 +18,9 @@ from runtime.models import Flow, MemoryEntry, Run
 from runtime.outgoing.sessions import close_sessions
 from runtime.plans import plan_of_version
 from runtime.store.chunks import events_after
-from runtime.store.leases import claim
+from runtime.store.leases import Ticket, claim, tickets
 from runtime.store.reconciling import reconcile
+from runtime.store.sql import Sql
 from runtime.store.starting import NewRun, start
 from runtime.store.transactions import transact
 from runtime.versions import publish
@@ -89,7 +91,8 @@ class Worker:
     """Carries every run, and dies once: just before or just after the chosen commit."""
 
     def __init__(self, monkeypatch, dies_at):
-        self.dies_at, self.points, self.carrying, self.carriages = dies_at, 0, set(), []
+        self.dies_at, self.points, self.carrying, self.carriages, self.offers = dies_at, 0, set(), [], []
+        monkeypatch.setattr(doorbells, "offer_to_workers", self.offers.extend)
         monkeypatch.setattr(carriage, "write", self.write)
         monkeypatch.setattr(carriage, "read", self.read)
 
@@ -114,10 +117,20 @@ class Worker:
             transact(reconcile)
             await asyncio.sleep(0)
 
+    def tickets(self, still_open):
+        """A new run begins unclaimed, with the ticket in its offer."""
+        if offered := [Ticket.of(offer) for offer in self.offers if offer[2:]]:
+            self.offers.clear()
+            assert [astuple(one) for one in offered] == [
+                astuple(one) for one in tickets(Sql(), [t.id for t in offered])
+            ]
+            return offered
+        return transact(lambda outbox: claim(outbox, still_open))
+
     async def carry_all(self):
         surroundings = carriage.Surroundings(asyncio.Lock(), lambda: frozenset({"127.0.0.1"}), lambda: False)
         while still_open := [run_id.hex for run_id in Run.objects.filter(ended_at=None).values_list("pk", flat=True)]:
-            for ticket in transact(lambda outbox: claim(outbox, still_open)):
+            for ticket in self.tickets(still_open):
                 self.carriages.append(
                     carriage.Carriage(ticket, plan_of_version(ticket.flow_id, ticket.version_id), surroundings)
                 )
@@ -162,7 +175,6 @@ def observe(version, worker, shop):
 @pytest.mark.timeout(600)
 def test_a_run_ends_once_and_as_it_would_have_wherever_it_crashes(monkeypatch, service):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    monkeypatch.setattr(doorbells, "offer_to_workers", lambda _: None)
     shop, workspace = (
         service(lambda received: {"n": received.body.get("n", 0) + 3}),
         Workspace.objects.create(name="Shop"),
