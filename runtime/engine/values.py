@@ -1,6 +1,7 @@
 """JSON values as flows hold them: integers exact, fractions decimal, and never changed once made."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any, Self, TypeAlias
 
@@ -13,6 +14,7 @@ Value: TypeAlias = Any
 MAX_JSON_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
 MAX_DIGITS = 1000
+_MAX_INTEGER_DIGITS = 4300
 
 
 class BadJson(ValueError):
@@ -36,7 +38,17 @@ _encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
 dump_json = _encoder.encode
 load_json = _decoder.decode  # For JSON that we wrote. Anything from outside goes through parse_json.
 
+
+def _fraction(text: str) -> Decimal:
+    """One such as 9…9e0 is written back as an integer, so it may be no longer than Python reads those."""
+    if len(text) > _MAX_INTEGER_DIGITS:
+        raise InvalidOperation
+    return Decimal(text)
+
+
+_load_outside_json = msgspec.json.Decoder(float_hook=_fraction).decode
 _ONLY_STRUCTURE = (bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b'"[]{}')))
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _QUOTED = re.compile(rb'"[^"]*"')
 
 
@@ -52,12 +64,12 @@ def nests_too_deep(data: bytes) -> bool:
     return bool(brackets)
 
 
-def parse_json(data: bytes) -> Value:
+def parse_json(data: bytes, read: Callable[[bytes], Value] = _load_outside_json) -> Value:
     too_deep = f"is nested more than {MAX_NESTING} levels deep"
     if len(data) > MAX_JSON_BYTES:
         raise BadJson(f"is larger than {MAX_JSON_BYTES >> 20} MiB")
     try:
-        value = load_json(data.removeprefix(b"\xef\xbb\xbf"))
+        value = read(data.removeprefix(b"\xef\xbb\xbf"))
     except RecursionError:
         raise BadJson(too_deep) from None
     except (InvalidOperation, msgspec.ValidationError):
@@ -67,6 +79,17 @@ def parse_json(data: bytes) -> Value:
     if nests_too_deep(data):
         raise BadJson(too_deep)
     return value
+
+
+def tidied_json(data: bytes) -> bytes:
+    """JSON from outside, checked and spelt as we store it.
+
+    Only escapes have other spellings, and only long numbers can be refused, so without those no value need be built.
+    """
+    if b"\\" in data or b"0" * 18 in data.translate(_DIGITS_AS_ZEROS):
+        return dump_json(parse_json(data))
+    tidied: bytes = parse_json(data, lambda json: msgspec.json.format(json.decode(), indent=-1).encode())
+    return tidied
 
 
 def as_text(value: Value) -> str:

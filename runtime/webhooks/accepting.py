@@ -1,9 +1,10 @@
 """Storing the run that a webhook's call asks for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from uuid import UUID
 
-from runtime.engine.values import Value, dump_json
+from runtime.engine.values import Value, dump_json, load_json
 from runtime.models import Flow
 from runtime.nodes.start import BadInput
 from runtime.nodes.start.webhook import Signature
@@ -24,16 +25,20 @@ from runtime.webhooks.signatures import check_signature
 SAMPLE_TAKEN = "The call was taken as a sample. Nothing runs until the flow is published."
 
 
-@dataclass(slots=True)
+@dataclass
 class Delivery:
     key: str
     run_id: UUID
-    payload: Value
     payload_json: bytes
     """Empty while a multipart body is still to be read."""
     context: dict[str, Value]
     headers: dict[str, str]
     body: bytes
+
+    @cached_property
+    def payload(self) -> Value:
+        """Most flows need it only in the worker."""
+        return load_json(self.payload_json)
 
 
 _FLOW = "SELECT id, workspace_id, published_id, max_concurrent_runs, is_paused FROM runtime_flow WHERE webhook_key = %s"
@@ -59,7 +64,11 @@ def accept(outbox: Outbox, delivery: Delivery) -> tuple[UUID, str] | Refused:
     try:
         if webhook.signature:
             _check_signature(webhook.signature, delivery)
-        accepted = node.accept(delivery.payload)
+        input_json = (
+            dump_json(node.accept(delivery.payload))
+            if node.fields or node.schedule or node.form
+            else delivery.payload_json
+        )
     except Refused as refusal:
         return refusal
     except BadInput as error:
@@ -74,7 +83,7 @@ def accept(outbox: Outbox, delivery: Delivery) -> tuple[UUID, str] | Refused:
         version_id=version_id,
         is_capped=cap is not None,
         trigger="webhook",
-        input_json=delivery.payload_json if accepted is delivery.payload else dump_json(accepted),
+        input_json=input_json,
         context=delivery.context,
         idempotency_key=key,
     )
@@ -96,8 +105,8 @@ def read_multipart(delivery: Delivery) -> None:
         raise no_such_webhook()
     if webhook and webhook.signature:
         _check_signature(webhook.signature, delivery)
-    delivery.payload = multipart_payload(delivery.body, delivery.headers["content-type"], flow.workspace_id)
-    delivery.payload_json = dump_json(delivery.payload)
+    payload = multipart_payload(delivery.body, delivery.headers["content-type"], flow.workspace_id)
+    delivery.payload_json = dump_json(payload)
 
 
 def _check_signature(signature: Signature, delivery: Delivery) -> None:

@@ -18,7 +18,7 @@ from runtime.store.starting import NOT_STORED, DiskFull, check_room
 from runtime.store.threads import UNAVAILABLE, read, write
 from runtime.watching import wait_for_ending, wait_for_news, watching
 from runtime.webhooks.accepting import Delivery, accept, no_such_webhook, read_multipart
-from runtime.webhooks.bodies import Refused, fields_in, payload_in
+from runtime.webhooks.bodies import Refused, fields_in, payload_json_in
 from runtime.webhooks.lines import line_for
 
 PREFIX = "/hooks/"
@@ -54,10 +54,8 @@ def _delivery(key: str, run_id: UUID, scope: Any, body: bytes) -> Delivery:
     except ValueError:
         raise Refused(400, "The query is not URL-encoded UTF-8.") from None
     content_type, context = headers.get("content-type", ""), request_context(headers, query)
-    if body and content_type[:19].lower() == "multipart/form-data":
-        return Delivery(key, run_id, None, b"", context, headers, body)
-    payload = payload_in(body, content_type)
-    return Delivery(key, run_id, payload, dump_json(payload), context, headers, body)
+    is_multipart = body and content_type[:19].lower() == "multipart/form-data"
+    return Delivery(key, run_id, b"" if is_multipart else payload_json_in(body, content_type), context, headers, body)
 
 
 async def _deliver(scope: Any, body: bytes) -> tuple[int, bytes]:

@@ -1,9 +1,9 @@
-"""From a request's body to a payload."""
+"""From a request's body to a payload, as JSON."""
 
 from email.message import Message
 from urllib.parse import parse_qs
 
-from runtime.engine.values import BadJson, Value, parse_json
+from runtime.engine.values import BadJson, Value, dump_json, tidied_json
 
 NOT_TEXT = "The request is not text in its charset. Send UTF-8, or name it in Content-Type."
 
@@ -24,19 +24,20 @@ def fields_in(encoded: str, charset: str = "utf-8") -> dict[str, Value]:
     return {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
 
 
-def payload_in(body: bytes, content_type: str) -> Value:
+def payload_json_in(body: bytes, content_type: str) -> bytes:
     if not body or body.isspace():
-        return {}
+        return b"{}"
     media_type = content_type.partition(";")[0].strip().lower()
     if media_type.startswith("multipart/"):
         raise Refused(415, "Of the multipart types, a webhook takes only multipart/form-data.")
     charset = charset_in(content_type) if ";" in content_type else "utf-8"
     try:
         if media_type.endswith(("/json", "+json")):
-            return parse_json(body if charset == "utf-8" else body.decode(charset).encode())
+            return tidied_json(body if charset == "utf-8" else body.decode(charset).encode())
         text = body.decode(charset).removeprefix("\ufeff").encode().decode()  # Refuses halves of surrogate pairs.
+        is_form = media_type == "application/x-www-form-urlencoded"
         # In a form, spaces and line breaks are encoded. Bare ones at its end come from the file it was sent from.
-        return fields_in(text.rstrip(" \r\n"), charset) if media_type == "application/x-www-form-urlencoded" else text
+        return dump_json(fields_in(text.rstrip(" \r\n"), charset) if is_form else text)
     except BadJson as error:
         raise Refused(400, f"The request {error}.") from None
     except (LookupError, UnicodeError):

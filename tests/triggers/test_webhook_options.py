@@ -1,5 +1,6 @@
 import base64
 import hmac
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
@@ -7,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from runtime.nodes.start.webhook import Signature
-from runtime.webhooks.bodies import Refused, payload_in
+from runtime.webhooks.bodies import Refused, payload_json_in
 from runtime.webhooks.signatures import check_signature
 from tests.support.client import request
 from tests.support.flows import flow, start
@@ -164,7 +165,7 @@ def test_listening_to_a_published_flow_takes_no_call_from_it_and_explains_refusa
 
 
 def test_a_form_sent_from_a_file_does_not_gain_the_files_last_line_break():
-    assert payload_in(b"note=a+%0A&total=19.99\r\n", "application/x-www-form-urlencoded") == {
+    assert json.loads(payload_json_in(b"note=a+%0A&total=19.99\r\n", "application/x-www-form-urlencoded")) == {
         "note": "a \n",
         "total": "19.99",
     }
