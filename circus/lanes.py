@@ -1,4 +1,4 @@
-"""Django's views on fixed sets of threads: one for people, one for programs, so that neither crowds out the other.
+"""Django's views on fixed sets of threads: for people, programs and previews, so that none crowds out another.
 
 Django by itself gives each request a new thread and a new database connection, without limit.
 """
@@ -15,8 +15,14 @@ from django.http import HttpRequest, HttpResponseBase
 
 from runtime.bare import BUSY, RETRY_LATER, send_json
 from runtime.holding import release
+from runtime.webhooks.application import PREFIX
 
 MAX_REQUESTS_IN_A_LANE = 250
+
+
+def is_from_outside(path: str, *, has_token: bool) -> bool:
+    """Programs and the public can send any number of requests, and members must still get through."""
+    return has_token or path.startswith((PREFIX, "/forms/"))
 
 
 class _Lane:
@@ -31,13 +37,13 @@ class Views(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self._people, self._programs = _Lane("people", 16), _Lane("programs", 6)
+        self._previews = _Lane("previews", 8)  # They wait for scripts and spreadsheets, at every keystroke.
         # For these Django would start a thread, only to tidy the connection that it does not have.
         request_started.disconnect(reset_queries)
         request_started.disconnect(close_old_connections)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        has_token = any(name == b"authorization" for name, _ in scope["headers"])
-        scope["lane"] = lane = self._programs if has_token or scope["path"].startswith("/forms/") else self._people
+        scope["lane"] = lane = self._lane_for(scope)
         if len(lane.requests) >= MAX_REQUESTS_IN_A_LANE:
             await send_json(send, 503, BUSY, RETRY_LATER)
             return
@@ -46,6 +52,11 @@ class Views(ASGIHandler):
             await super().__call__(scope, receive, send)
         finally:
             lane.requests.discard(id(scope))
+
+    def _lane_for(self, scope: Any) -> _Lane:
+        if is_from_outside(scope["path"], has_token=any(name == b"authorization" for name, _ in scope["headers"])):
+            return self._programs
+        return self._previews if "/preview/" in scope["path"] else self._people
 
     async def get_response_async(self, request: Any) -> HttpResponseBase:
         lane = request.scope["lane"]

@@ -6,18 +6,17 @@ from typing import Any
 from daphne.http_protocol import WebRequest
 from twisted.internet import reactor as installed_reactor
 
+from circus.lanes import is_from_outside
 from runtime.bare import BUSY
 from runtime.engine.values import MAX_JSON_BYTES, dump_json
+from runtime.outgoing.files import MAX_FILE_BYTES
 from runtime.store.crowding import RETRY_AFTER_SECONDS
-from runtime.webhooks.application import PREFIX
 
 reactor: Any = installed_reactor
 
-MAX_UPLOAD_BYTES = 200 * 1024 * 1024
 MAX_OPEN_REQUESTS = 4000
 MAX_OPEN_BYTES = 256 * 1024 * 1024
 _MORE_FOR_PEOPLE = 1000
-_WEBHOOKS = PREFIX.encode()
 _SMALL_BYTES = 64 * 1024
 _IN_MEMORY_BYTES = 1024 * 1024
 """Twisted would pass anything over 100 kB through a file."""
@@ -58,7 +57,7 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
     def gotLength(self, length: int | None) -> None:  # noqa: N802
         super().gotLength(0 if length is not None and length <= _IN_MEMORY_BYTES else length)
         if (self.getHeader(b"content-type") or b"").lower().startswith(b"multipart/form-data"):
-            self._limit_bytes = MAX_UPLOAD_BYTES + _PARTS_OVERHEAD_BYTES
+            self._limit_bytes = MAX_FILE_BYTES + _PARTS_OVERHEAD_BYTES
         if (length or 0) > self._limit_bytes:
             self.requestHeaders.removeHeader(b"expect")
             self._refuse()
@@ -81,8 +80,10 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
     def process(self) -> Any:
         if self._is_refused:
             return self.transport.loseConnection()
-        is_a_program = self.path.startswith(_WEBHOOKS) or self.requestHeaders.hasHeader(b"authorization")
-        has_room = _Open.has_room_for(self._received_bytes, 0 if is_a_program else _MORE_FOR_PEOPLE)
+        is_outsider = is_from_outside(
+            self.path.decode("latin-1"), has_token=self.requestHeaders.hasHeader(b"authorization")
+        )
+        has_room = _Open.has_room_for(self._received_bytes, 0 if is_outsider else _MORE_FOR_PEOPLE)
         return super().process() if has_room else self._turn_away()
 
     def _turn_away(self) -> None:

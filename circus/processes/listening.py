@@ -6,7 +6,7 @@ import socket
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
-from circus.settings.hosts import listen_on
+from circus.settings.hosts import bracketed, listen_on
 
 BACKLOG = 2048
 
@@ -36,4 +36,4 @@ def listen(host: str, port: int) -> socket.socket:
 def address_of(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)  # noqa: S104
-    return str(settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}")
+    return str(settings.PUBLIC_URL or f"http://{bracketed(host)}:{port}")

@@ -14,15 +14,15 @@ if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostna
 _LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
 
 
-def _bracketed(host: str) -> str:
+def bracketed(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
 def _allowed_hosts(listening_on: str) -> list[str]:
     """On loopback only loopback's names are answered, so that no web page can reach Circus by rebinding its own."""
-    name = _bracketed(listening_on)
+    name = bracketed(listening_on)
     if _public.hostname:
-        return [*_LOOPBACK, name, _bracketed(_public.hostname)]
+        return [*_LOOPBACK, name, bracketed(_public.hostname)]
     return [*_LOOPBACK] if name in _LOOPBACK else ["*"]
 
 
