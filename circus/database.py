@@ -10,11 +10,16 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from circus.schema import make_tables
+
 ADVISORY_LOCK = int.from_bytes(b"circus")
 
 
 def migrate() -> None:
     with _only_migrator():
+        if connection.vendor == "sqlite" and not connection.introspection.table_names():
+            make_tables()
+            return
         executor = MigrationExecutor(connection)
         _refuse_later_data(executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.people import ensure_person
 from circus.flow_commands.base import Unusable
-from circus.flow_commands.schema import make_tables
+from circus.schema import make_tables
 from editor.flow_files.documents import Document
 from editor.flow_files.importing import Imported, import_documents
 from editor.flow_files.json_files import json_in
