@@ -1,7 +1,7 @@
 import { Button, Stack } from "@mantine/core";
 import { LogOut, ShieldCheck } from "lucide-react";
 import { PageBody } from "../ui/PageBody";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { Password } from "./Password";
 import { Profile } from "./Profile";
 import { SignOn } from "./SignOn";
@@ -33,10 +33,8 @@ export default function AccountPage() {
           {me.signOn && <SignOn {...me.signOn} />}
           <Tokens />
         </Stack>
-      ) : error ? (
-        <ErrorState error={error} onRetry={refetch} />
       ) : (
-        <Loading what="your account" />
+        <Awaited what="your account" error={error} onRetry={refetch} />
       )}
     </PageBody>
   );

@@ -1,4 +1,4 @@
-import { Button, Modal, NativeSelect, TextInput } from "@mantine/core";
+import { Modal, NativeSelect, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
@@ -19,11 +19,6 @@ export function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () 
     mutationFn: () => api.post<{ token: string }>("tokens/", { name, lifetimeDays: Number(days) || null }),
     onSuccess: () => onMade(),
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={make.isPending}>
-      Make token
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title="New API token" size={540} closeOnClickOutside={!make.data}>
       {make.data ? (
@@ -34,7 +29,7 @@ export function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () 
           onClose={onClose}
         />
       ) : (
-        <Form action={make} buttons={button}>
+        <Form action={make} verb="Make token">
           <TextInput
             label="What is it for?"
             placeholder="Web shop"

@@ -6,7 +6,7 @@ import { useState } from "react";
 import { api } from "../api/client";
 import { Confirm } from "../ui/Confirm";
 import { Moment } from "../ui/Moment";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { Line } from "./Line";
 import { NewToken } from "./NewToken";
 import { Section } from "./Section";
@@ -39,7 +39,7 @@ export function Tokens() {
   return (
     <Section title="API tokens" lead={lead}>
       <Stack align="flex-start">
-        {!tokens && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="tokens" />)}
+        {!tokens && <Awaited what="tokens" error={error} onRetry={refetch} />}
         {tokens?.length === 0 && (
           <Text size="sm" c="dimmed">
             You have no tokens. Make one when a program needs to start your flows or read their runs.

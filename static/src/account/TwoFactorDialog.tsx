@@ -1,4 +1,4 @@
-import { Button, Code, Image, Modal, PasswordInput, Text, TextInput } from "@mantine/core";
+import { Code, Image, Modal, PasswordInput, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
@@ -41,11 +41,7 @@ export function TwoFactorDialog({ me, wish, onChanged, onClose }: Props) {
       if (!reply) onClose();
     },
   });
-  const button = (words: string) => (
-    <Button type="submit" ml="auto" loading={begin.isPending || finish.isPending}>
-      {words}
-    </Button>
-  );
+
   return (
     <Modal opened onClose={onClose} title={title} size={480} closeOnClickOutside={false}>
       {finish.data ? (
@@ -56,7 +52,7 @@ export function TwoFactorDialog({ me, wish, onChanged, onClose }: Props) {
           onClose={onClose}
         />
       ) : wish === "on" && !begin.data ? (
-        <Form action={begin} buttons={button("Continue")}>
+        <Form action={begin} verb="Continue">
           <Text size="sm">
             You need an authenticator app on your phone, or a password manager that makes codes.
           </Text>
@@ -72,7 +68,7 @@ export function TwoFactorDialog({ me, wish, onChanged, onClose }: Props) {
           )}
         </Form>
       ) : (
-        <Form action={finish} buttons={button(verb)}>
+        <Form action={finish} verb={verb}>
           {begin.data && (
             <>
               <Text size="sm">Scan this with the app.</Text>

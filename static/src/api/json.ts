@@ -4,7 +4,7 @@ import { isSafeNumber, LosslessNumber, parse, stringify } from "lossless-json";
 export type Json = null | boolean | number | LosslessNumber | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-export function parseNumber(text: string): number | LosslessNumber {
+function parseNumber(text: string): number | LosslessNumber {
   return isSafeNumber(text) ? Number(text) : new LosslessNumber(text);
 }
 

@@ -56,7 +56,7 @@ export interface Problem {
 }
 
 /** What the server says of one node: its rule in words, its ports and the innermost loop around it. */
-export interface Card {
+interface Card {
   summary: string;
   ports: Port[];
   loop: string | null;
@@ -91,10 +91,13 @@ export interface Flow extends Reviewed {
 
 export type ValueType = "text" | "number" | "boolean" | "date" | "list" | "object";
 
+/** A type of value, or one of the narrower ones that Start can declare. */
+export type InputType = ValueType | "long_text" | "email" | "choice" | "file";
+
 /** One of the inputs that Start declares. */
 export interface InputField {
   name: string;
-  type: ValueType;
+  type: InputType;
   choices?: string[];
   help?: string;
   required?: boolean;
@@ -121,26 +124,12 @@ export interface Page<Row> {
   next: string | null;
 }
 
-export type Widget =
-  | "text"
-  | "value"
-  | "json"
-  | "plain"
-  | "secret"
-  | "number"
-  | "toggle"
-  | "choice"
-  | "pairs"
-  | "rules"
-  | "list"
-  | "group"
-  | "flow";
-
 export interface Field {
   name: string;
   label: string;
   help: string;
-  widget: Widget;
+  /** One that panel/form/Form.tsx knows, or the NAME of a NAME.widget.tsx. */
+  widget: string;
   required: boolean;
   default: Json;
   placeholder: string;
@@ -148,7 +137,7 @@ export interface Field {
   choices: { value: string; label: string }[];
   showIf: Record<string, Json[]>;
   fields: Field[];
-  expects?: ValueType | null;
+  expects?: ValueType | "long_text" | null;
   itemsFrom?: string | null;
   inputsOf?: string | null;
   typeFrom?: string | null;

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../api/json";
 
 export type Decision = "approved" | "rejected";
 
-export interface Asked {
+interface Asked {
   name: string;
   label: string;
   help: string;

@@ -5,7 +5,7 @@ import { ERROR_PORT } from "./graph";
 // Cards are sized by arithmetic, so nodes out of view need not be rendered at all.
 export const CARD_WIDTH = 208;
 export const HEAD_HEIGHT = 72;
-export const PORT_ROW_HEIGHT = 24;
+const PORT_ROW_HEIGHT = 24;
 export const COLUMN_WIDTH = CARD_WIDTH + 80;
 export const LANE_GAP = 56;
 export const GRID = 8;

@@ -27,6 +27,10 @@ export function titleOf(node: FlowNode, kinds: Map<string, Kind>): string {
   return node.label || kinds.get(node.type)?.title || node.type;
 }
 
+export function titlesOf(nodes: FlowNode[], kinds: Map<string, Kind>): Record<string, string> {
+  return Object.fromEntries(nodes.map((node) => [node.nodeId, titleOf(node, kinds)]));
+}
+
 export function wiresBySource(file: FlowFile): Map<string, Wire[]> {
   const wires = new Map<string, Wire[]>(file.nodes.map((node) => [node.nodeId, []]));
   for (const wire of file.edges) wires.get(wire.source)?.push(wire);

@@ -1,4 +1,5 @@
 import { ArrowRight, Minus, Pencil, Plus } from "lucide-react";
+import { listed } from "../data/values";
 import classes from "./Changes.module.css";
 import type { Change, SettingChange } from "./queries";
 
@@ -56,7 +57,7 @@ export function ChangeList({ changes, selectedNodeId, onSelect }: Props) {
               ) : (
                 <strong data-minor={!settings.length || undefined}>{title}</strong>
               )}
-              {by.length > 0 && <small>by {new Intl.ListFormat("en").format(by)}</small>}
+              {by.length > 0 && <small>by {listed(by)}</small>}
             </div>
             <SettingChanges settings={settings} />
           </li>

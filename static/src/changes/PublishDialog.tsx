@@ -7,7 +7,7 @@ import { Report } from "../rehearsal/Report";
 import { FailingTests } from "../rehearsal/Tests";
 import { useOpened } from "../rehearsal/useOpened";
 import { Form } from "../ui/Form";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { ChangeList } from "./ChangeList";
 import { DRAFT, useComparison } from "./queries";
 
@@ -77,7 +77,7 @@ export default function PublishDialog({ flowId, onPublish, onClose }: Props) {
                   See it on the canvas
                 </Anchor>
               </Group>
-              {!comparison && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+              {!comparison && <Awaited error={error} onRetry={refetch} />}
               {comparison &&
                 (comparison.changes.length ? (
                   <ChangeList changes={comparison.changes} />

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
+import { listed } from "../data/values";
 import { Confirm } from "../ui/Confirm";
 import { toast } from "../ui/toast";
 import { changeStanding, type Standing, useOtherWorkspaces, useStanding } from "./standing";
@@ -19,7 +20,7 @@ function Callers({ flowId }: { flowId: string }) {
   if (!names.length) return null;
   return (
     <Alert color="yellow" p="sm" icon={<TriangleAlert size={17} />}>
-      It is a sub flow of {new Intl.ListFormat("en").format(names)}. There, the step that runs it will fail.
+      It is a sub flow of {listed(names)}. There, the step that runs it will fail.
     </Alert>
   );
 }

@@ -3,7 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import { Undo2 } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
 import { Moment } from "../ui/Moment";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { usePages } from "../ui/usePages";
 import { useRights } from "../workspace/current";
 import classes from "./Changes.module.css";
@@ -43,10 +43,8 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
       </Group>
       {comparison ? (
         <Differences key={`${comparison.before} ${comparison.after}`} comparison={comparison} />
-      ) : error ? (
-        <ErrorState error={error} onRetry={refetch} />
       ) : (
-        <Loading what="the changes" />
+        <Awaited what="the changes" error={error} onRetry={refetch} />
       )}
       {restoring && <RestoreDialog flow={flow} versionKey={chosen} onClose={close} />}
     </Stack>

@@ -3,7 +3,7 @@ import { ChartColumn, Pencil } from "lucide-react";
 import { Link, useParams, useSearchParams } from "wouter";
 import { RehearsalTab } from "../rehearsal/RehearsalTab";
 import { PageBody } from "../ui/PageBody";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { useRights, useSwitchTo } from "../workspace/current";
 import { StandingNotice } from "./StandingNotice";
 import { useStanding } from "./standing";
@@ -15,7 +15,7 @@ export default function VersionsPage() {
   const { canEdit } = useRights(flow?.workspace);
   const [search, setSearch] = useSearchParams();
   useSwitchTo(flow?.workspace);
-  if (!flow) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="the flow" />;
+  if (!flow) return <Awaited what="the flow" error={error} onRetry={refetch} />;
   const actions = (
     <>
       <Button

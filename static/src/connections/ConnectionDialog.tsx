@@ -1,10 +1,10 @@
 import { Text, ThemeIcon, UnstyledButton } from "@mantine/core";
 import { useState } from "react";
+import { InnerModal } from "../ui/InnerModal";
 import { KindIcon } from "../ui/KindIcon";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { ConnectionForm } from "./ConnectionForm";
 import classes from "./Connections.module.css";
-import { InnerModal } from "./InnerModal";
 import { type Connection, type Preset, useConnectionKinds } from "./queries";
 
 interface Props {
@@ -28,7 +28,7 @@ export function ConnectionDialog({ kinds, ...props }: Props) {
   const adding = kind ? `Add a connection: ${kind.title}` : "What do you want to connect to?";
   return (
     <InnerModal title={connection ? `Edit “${connection.name}”` : adding} onClose={onClose}>
-      {!data && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+      {!data && <Awaited error={error} onRetry={refetch} />}
       {data && kind && <ConnectionForm {...props} kind={kind} returnAddress={data.returnAddress} />}
       {data && !kind && (
         <div className={classes.kinds}>

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { api } from "../api/client";
 import { Confirm } from "../ui/Confirm";
 import { PageBody } from "../ui/PageBody";
-import { EmptyState, ErrorState, Loading } from "../ui/States";
+import { Awaited, EmptyState } from "../ui/States";
 import { useInWorkspace, useRights } from "../workspace/current";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { ConnectionLine } from "./ConnectionLine";
@@ -24,8 +24,7 @@ export default function ConnectionsPage() {
   return (
     <PageBody title="Connections" lead="The accounts and keys that your flows sign in with." actions={add}>
       <Paper withBorder radius="lg">
-        {!connections &&
-          (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="connections" />)}
+        {!connections && <Awaited what="connections" error={error} onRetry={refetch} />}
         {connections?.length === 0 && (
           <EmptyState title="Nothing is connected yet" icon={Plug}>
             Add your mail account, chat, database or a web service once, and use it in any flow. Passwords are

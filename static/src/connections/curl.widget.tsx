@@ -6,7 +6,7 @@ import { api } from "../api/client";
 import type { JsonObject } from "../api/json";
 import type { WidgetProps } from "../panel/form/setting";
 import { Form } from "../ui/Form";
-import { InnerModal } from "./InnerModal";
+import { InnerModal } from "../ui/InnerModal";
 
 /** It holds no value of its own, and fills in the settings around it. */
 export default function CurlWidget({ field, onSettings }: WidgetProps) {

@@ -1,7 +1,7 @@
 import { Anchor, Input, NativeSelect, Textarea, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { isJsonObject, type Json } from "../api/json";
-import type { ValueType } from "../api/types";
+import type { InputType } from "../api/types";
 import { GridInput } from "./GridInput";
 import { fitsGrid } from "./grid";
 import { JsonInput } from "./JsonInput";
@@ -9,8 +9,7 @@ import { useTyped } from "./useTyped";
 import { fromTyped, toTyped } from "./values";
 
 interface Props {
-  /** A type of value, or one of the narrower ones that Start can declare. */
-  type: ValueType | "long_text" | "email" | "choice" | "file";
+  type: InputType;
   choices?: string[];
   label: string;
   description?: ReactNode;

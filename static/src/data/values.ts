@@ -24,6 +24,10 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function listed(names: string[]): string {
+  return new Intl.ListFormat("en").format(names);
+}
+
 /** A value in one line. Lists and records give their size. */
 export function brief(value: Json): string {
   if (Array.isArray(value)) return counted(value.length, "item");

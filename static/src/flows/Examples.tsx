@@ -6,17 +6,20 @@ import { createAndOpen } from "../api/flows";
 import { catalogQuery } from "../api/queries";
 import type { FlowFile } from "../api/types";
 import { KindTile } from "../ui/KindTile";
-import { Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { toastError } from "../ui/toast";
 import classes from "./Flows.module.css";
 
 const MOST_TILES = 5;
 
 export function Examples({ first }: { first: boolean }) {
-  const examples = useQuery({ queryKey: ["examples"], queryFn: () => api.get<FlowFile[]>("examples/") }).data;
-  const kinds = useQuery(catalogQuery).data?.kinds;
+  const offered = useQuery({ queryKey: ["examples"], queryFn: () => api.get<FlowFile[]>("examples/") });
+  const catalog = useQuery(catalogQuery);
+  const [examples, kinds] = [offered.data, catalog.data?.kinds];
   const creating = useMutation({ mutationFn: createAndOpen, onError: toastError });
-  if (!examples || !kinds) return first ? <Loading what="the examples" /> : null;
+  const failed = offered.error ? offered : catalog;
+  if (!examples || !kinds)
+    return first && <Awaited what="the examples" error={failed.error} onRetry={failed.refetch} />;
   return (
     <section>
       <Title order={2}>{first ? "Start with an example" : "Examples"}</Title>

@@ -10,7 +10,7 @@ import { useFlows } from "../api/queries";
 import type { FlowFile, FlowRow } from "../api/types";
 import { Notices } from "../triggers/Notices";
 import { PageBody } from "../ui/PageBody";
-import { EmptyState, ErrorState, Loading } from "../ui/States";
+import { Awaited, EmptyState } from "../ui/States";
 import { toastError } from "../ui/toast";
 import { useInWorkspace, useRights } from "../workspace/current";
 import { NoWorkspace } from "../workspace/NoWorkspace";
@@ -125,7 +125,7 @@ export default function FlowsPage() {
       <div className={classes.notices}>
         <Notices />
       </div>
-      {!flows && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="your flows" />)}
+      {!flows && <Awaited what="your flows" error={error} onRetry={refetch} />}
       {flows && flows.length > 0 && <FlowList flows={flows} />}
       {flows && canEdit && <Examples first={flows.length === 0} />}
       {flows?.length === 0 && !canEdit && (

@@ -7,7 +7,7 @@ import type { Kind } from "../api/types";
 import classes from "../flows/Flows.module.css";
 import { KindTile } from "../ui/KindTile";
 import { PageBody } from "../ui/PageBody";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { useRights } from "../workspace/current";
 import { SetUp } from "./SetUp";
 import type { Template } from "./templates";
@@ -39,8 +39,7 @@ export default function GalleryPage() {
       title="Templates"
       lead="Whole jobs, ready to use. Each asks a few questions, and becomes a flow of your own."
     >
-      {!templates &&
-        (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="the templates" />)}
+      {!templates && <Awaited what="the templates" error={error} onRetry={refetch} />}
       <div className={classes.examples}>
         {templates?.map((template) => (
           <button key={template.slug} type="button" disabled={!canEdit} onClick={() => setChosen(template)}>

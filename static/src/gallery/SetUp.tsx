@@ -5,7 +5,7 @@ import { navigate } from "wouter/use-browser-location";
 import { ApiError, api } from "../api/client";
 import { isJsonObject, type Json } from "../api/json";
 import { queryClient } from "../api/queries";
-import { toTyped } from "../data/values";
+import { listed, toTyped } from "../data/values";
 import { Form } from "../ui/Form";
 import { useWorkspace } from "../workspace/current";
 import { AskInput } from "./AskInput";
@@ -22,7 +22,7 @@ function whatIsMade({ tables, subFlows }: Template): string {
     ...tables.map((name) => `the table “${name}”`),
     ...subFlows.map((name) => `the flow “${name}”`),
   ];
-  const extras = brought.length ? `, with ${new Intl.ListFormat("en").format(brought)}` : "";
+  const extras = brought.length ? `, with ${listed(brought)}` : "";
   return `You get your own copy to try and to change${extras}. Nothing starts by itself until you publish it.`;
 }
 

@@ -1,4 +1,4 @@
-import { Alert, Button, Checkbox, Modal, NativeSelect } from "@mantine/core";
+import { Alert, Checkbox, Modal, NativeSelect } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
@@ -54,19 +54,10 @@ export function RetentionDialog({ path, applied, isOfFlow, onClose }: Props) {
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["retention"] }).then(onClose),
   });
   const hasLimit = dataDays !== null || runDays !== null;
-  const buttons = (
-    <>
-      <Button variant="default" ml="auto" onClick={onClose}>
-        Cancel
-      </Button>
-      <Button type="submit" loading={save.isPending}>
-        Save
-      </Button>
-    </>
-  );
+
   return (
     <Modal opened onClose={onClose} title="How long runs are kept" size={500}>
-      <Form action={save} buttons={buttons}>
+      <Form action={save} verb="Save" onCancel={onClose}>
         {isOfFlow && (
           <Checkbox
             label="Follow the workspace"

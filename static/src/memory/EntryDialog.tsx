@@ -1,4 +1,4 @@
-import { Button, Modal, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Modal, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -52,14 +52,9 @@ export function EntryDialog({ entry, onSaved, onClose }: Props) {
         : api.post("memory/", { key, scope, value, workspaceId, ...owner }),
     onSuccess: () => onSaved().then(onClose),
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={save.isPending}>
-      Save
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title={entry ? `Edit “${entry.key}”` : "Add a value"} size={560}>
-      <Form action={save} buttons={button}>
+      <Form action={save} verb="Save">
         {entry ? (
           <Text size="sm" c="dimmed">
             {ownerOf(entry)} keeps this. Runs read the new value as soon as you save.

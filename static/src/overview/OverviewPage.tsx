@@ -13,7 +13,7 @@ import { Notices } from "../triggers/Notices";
 import { useFilter } from "../ui/Filters";
 import { lengthOfTime } from "../ui/Moment";
 import { PageBody } from "../ui/PageBody";
-import { EmptyState, ErrorState, Loading } from "../ui/States";
+import { Awaited, EmptyState } from "../ui/States";
 import { useRights, useSwitchTo } from "../workspace/current";
 import { Chart } from "./Chart";
 import { CountedFlow } from "./CountedFlow";
@@ -34,8 +34,7 @@ export default function OverviewPage() {
       </EmptyState>
     );
   }
-  if (!overview)
-    return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="the overview" />;
+  if (!overview) return <Awaited what="the overview" error={error} onRetry={refetch} />;
   const actions = (
     <>
       <SegmentedControl aria-label="Period" data={PERIODS} value={period.value} onChange={setLast} />

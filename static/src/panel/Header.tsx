@@ -2,6 +2,7 @@ import { Button, Menu, Modal, TextInput, ThemeIcon, VisuallyHidden } from "@mant
 import { ArrowLeft, ArrowRight } from "lucide-react";
 import { useCatalog } from "../api/queries";
 import type { FlowNode, Kind } from "../api/types";
+import { titleOf } from "../canvas/graph";
 import { openNode, updateNode, useEditor } from "../editor/store";
 import { IconButton } from "../ui/IconButton";
 import { KindIcon } from "../ui/KindIcon";
@@ -30,13 +31,13 @@ function Neighbours({ nodeId, side }: { nodeId: string; side: "source" | "target
         <IconButton {...button} />
       </Menu.Target>
       <Menu.Dropdown data-mantine-stop-propagation>
-        {neighbours.map(({ nodeId: id, label, type }) => (
+        {neighbours.map((node) => (
           <Menu.Item
-            key={id}
-            leftSection={<KindIcon icon={kinds.get(type)?.icon} size={15} />}
-            onClick={() => openNode(id)}
+            key={node.nodeId}
+            leftSection={<KindIcon icon={kinds.get(node.type)?.icon} size={15} />}
+            onClick={() => openNode(node.nodeId)}
           >
-            {label || kinds.get(type)?.title || type}
+            {titleOf(node, kinds)}
           </Menu.Item>
         ))}
       </Menu.Dropdown>

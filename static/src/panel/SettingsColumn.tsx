@@ -28,7 +28,7 @@ export function SettingsColumn({ node, kind }: { node: FlowNode; kind: Kind }) {
       !isOwn(problem.setting) && !stepProblems.includes(problem) && problem.code !== "UNWIRED_ROUTE",
   );
   const step = { retry: node.retry ?? null, timeoutSeconds: node.timeoutSeconds ?? null };
-  const takesTime = kind.callsOut || kind.fields.some(({ widget }) => String(widget) === "python");
+  const takesTime = kind.callsOut || kind.fields.some(({ widget }) => widget === "python");
   const hasStepSettings = takesTime || step.retry !== null || step.timeoutSeconds !== null;
   const setStep = ({ retry, timeoutSeconds }: JsonObject) =>
     updateNode(node.nodeId, { retry, timeoutSeconds } as Partial<FlowNode>);

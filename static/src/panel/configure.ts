@@ -1,13 +1,13 @@
 import { isJsonObject, type JsonObject } from "../api/json";
 import type { FlowFile, Kind } from "../api/types";
+import { isShown } from "./form/setting";
 
 /** The ports that the settings themselves name, as a Switch's cases do. While their list is hidden, there is “next”. */
 function namedPorts(kind: Kind, config: JsonObject): string[] {
-  return kind.fields.flatMap(({ name, fields, showIf }) => {
-    const port = fields.find(({ namesPort }) => namesPort);
-    const isShown = Object.entries(showIf).every(([other, values]) => values.includes(config[other] ?? null));
-    if (port && !isShown) return ["next"];
-    const rows = config[name];
+  return kind.fields.flatMap((field) => {
+    const port = field.fields.find(({ namesPort }) => namesPort);
+    if (port && !isShown(field, config)) return ["next"];
+    const rows = config[field.name];
     return port && Array.isArray(rows) ? rows.filter(isJsonObject).map((row) => String(row[port.name])) : [];
   });
 }

@@ -47,24 +47,14 @@ export default function AlertRuleDialog({ path, saved, isOfFlow, onClose }: Prop
   const hasOwnPlaces = !(isOfFlow && rule.inherited);
   const periods = [...new Set([...USUAL_MINUTES, saved.expectEveryMinutes ?? DAY])].sort((a, b) => a - b);
   const problem = test.error?.message ?? test.data?.problems.join(" ");
-  const buttons = (
-    <>
-      {hasOwnPlaces && (rule.mailConnection || rule.chatConnection) && (
-        <Button variant="default" loading={test.isPending} onClick={() => test.mutate()}>
-          Send a test
-        </Button>
-      )}
-      <Button variant="default" ml="auto" onClick={onClose}>
-        Cancel
-      </Button>
-      <Button type="submit" loading={save.isPending}>
-        Save
-      </Button>
-    </>
+  const testButton = hasOwnPlaces && (rule.mailConnection || rule.chatConnection) && (
+    <Button variant="default" loading={test.isPending} onClick={() => test.mutate()}>
+      Send a test
+    </Button>
   );
   return (
     <Modal opened onClose={onClose} title={isOfFlow ? "This flow’s alerts" : "Where alerts go"} size={500}>
-      <Form action={save} buttons={buttons}>
+      <Form action={save} verb="Save" onCancel={onClose} buttons={testButton}>
         {isOfFlow && (
           <>
             <NativeSelect

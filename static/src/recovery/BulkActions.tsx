@@ -6,7 +6,7 @@ import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import { counted } from "../data/values";
 import { Confirm } from "../ui/Confirm";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { useRights } from "../workspace/current";
 import type { Action } from "./types";
 
@@ -106,7 +106,7 @@ function BulkDialog({ request, onStarted, onClose }: DialogProps) {
       onConfirm={begin}
       onClose={onClose}
     >
-      {!data && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+      {!data && <Awaited error={error} onRetry={refetch} />}
       {data && <Text size="sm">{data.count > 0 ? effect : none}</Text>}
       {Boolean(data?.count) && (
         <Text size="sm" c="dimmed">

@@ -8,7 +8,7 @@ import { FlowView } from "../canvas/FlowView";
 import { DataView as Data } from "../data/DataView";
 import { counted } from "../data/values";
 import { StatusBadge } from "../runs/StatusBadge";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { Call } from "./Call";
 import { KeepAsTest } from "./KeepAsTest";
 import { type Detail, type RehearsedEnding, type Subject, useDetail } from "./queries";
@@ -32,16 +32,21 @@ function Side({ title, ending }: { title: string; ending: RehearsedEnding | null
 }
 
 function Path({ flowId, detail: { sent, after, calls } }: { flowId: string; detail: Detail }) {
-  const draft = useQuery({
+  const {
+    data: draft,
+    error,
+    refetch,
+  } = useQuery({
     queryKey: ["rehearsed", flowId],
     queryFn: () => api.get<Flow>(`flows/${flowId}/`),
     gcTime: 0,
-  }).data;
+  });
   const stuckAt = after ? undefined : calls.findLast(({ kind }) => kind === "new")?.nodeId;
   const [nodeId, select] = useState(stuckAt ?? null);
   const progress = useMemo(() => ({ sent, active: [], loops: {} }), [sent]);
   return (
     <div className={classes.canvas}>
+      {!draft && <Awaited what="the draft" error={error} onRetry={refetch} />}
       {draft && (
         <FlowView
           file={draft}
@@ -98,10 +103,8 @@ export default function DetailDialog({ flowId, subject, onClose }: Props) {
       <Stack style={{ overflowWrap: "anywhere" }}>
         {detail ? (
           <Told flowId={flowId} detail={detail} />
-        ) : error ? (
-          <ErrorState error={error} onRetry={refetch} />
         ) : (
-          <Loading what="the rehearsal" />
+          <Awaited what="the rehearsal" error={error} onRetry={refetch} />
         )}
         {"runId" in subject && (
           <Group gap="xs" justify="flex-end">

@@ -7,6 +7,7 @@ import { queryClient } from "../api/queries";
 import { counted } from "../data/values";
 import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
+import { Awaited } from "../ui/States";
 import { toastError } from "../ui/toast";
 import { type CheckedTest, refreshTests, type Subject, useTests } from "./queries";
 import classes from "./Rehearsal.module.css";
@@ -107,7 +108,7 @@ export function FailingTests(props: Props) {
 
 export function AllTests({ canEdit, ...props }: Props & { canEdit: boolean }) {
   const { flowId } = props;
-  const tests = useTests(flowId).data ?? [];
+  const { data: tests, error, refetch } = useTests(flowId);
   const [doomed, setDoomed] = useState<{ id: number; name: string } | null>(null);
   return (
     <Stack gap={8} component="section" aria-label="Tests">
@@ -115,9 +116,10 @@ export function AllTests({ canEdit, ...props }: Props & { canEdit: boolean }) {
       <Text size="sm" c="dimmed">
         A test is a past run that the flow should go on treating the same way. Publish checks them all.
         {canEdit && " To add one, open a run and choose “Keep as a test”."}
-        {!tests.length && " There are none yet."}
+        {tests?.length === 0 && " There are none yet."}
       </Text>
-      {tests.length > 0 && (
+      {!tests && <Awaited what="the tests" error={error} onRetry={refetch} />}
+      {tests && tests.length > 0 && (
         <ul className={classes.box}>
           {tests.map(({ id, name }) => (
             <Row

@@ -8,7 +8,7 @@ import { Confirm } from "../ui/Confirm";
 import { Form } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { useRights } from "../workspace/current";
 import type { Run } from "./types";
 
@@ -49,7 +49,7 @@ export function Comments({ run, draft, onDraftChange }: Props) {
       return refetch();
     },
   });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="comments" />;
+  if (!data) return <Awaited what="comments" error={error} onRetry={refetch} />;
   const send = (
     <Button type="submit" size="xs" disabled={!draft.trim()} loading={add.isPending}>
       Add comment

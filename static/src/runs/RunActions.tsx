@@ -11,6 +11,7 @@ import { Confirm } from "../ui/Confirm";
 import { toastError } from "../ui/toast";
 import { useRights } from "../workspace/current";
 import { useRun } from "./queries";
+import { isFailure } from "./statuses";
 import type { Run } from "./types";
 
 export function CancelButton({ runId }: { runId: string }) {
@@ -42,7 +43,7 @@ interface Props {
 /** The ways in which a failed run can be tried again. Draws nothing for any other. */
 export function RetryButton({ run, onStarted }: Props) {
   const { canRun } = useRights(run.workspace);
-  const isOffered = canRun && (run.status === "failure" || run.status === "failed_transient");
+  const isOffered = canRun && isFailure(run.status);
   const { data, refetch } = useQuery({
     queryKey: ["runs", run.id, "prospects"],
     queryFn: () => api.get<Prospects>(`runs/${run.id}/prospects/`),

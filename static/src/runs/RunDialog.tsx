@@ -84,7 +84,7 @@ export function RunDialog({
       onChange: (value: Json | undefined) => setField(name, value),
     };
     const countUpload = (isBusy: boolean) => setUploads((count) => count + (isBusy ? 1 : -1));
-    return String(type) === "file" ? (
+    return type === "file" ? (
       <FileInput key={name} {...shared} flowId={flowId} onBusy={countUpload} />
     ) : (
       <ValueInput key={name} {...shared} type={type} description={help} choices={choices} />

@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import { counted } from "../data/values";
 import { duration, lengthOfTime } from "../ui/Moment";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { useHistory, useLabels } from "./queries";
 import { lookOf } from "./statuses";
 import classes from "./Timeline.module.css";
@@ -33,7 +33,7 @@ function summary({ steps, failed, seconds, bars }: Lane): string {
 export function Timeline({ run, onSelectNode }: { run: Run; onSelectNode: (nodeId: string) => void }) {
   const labels = useLabels(run.id);
   const { data: lanes, error, refetch, dataUpdatedAt } = useHistory<Lane[]>(run.id, "timeline/");
-  if (!lanes) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="the timeline" />;
+  if (!lanes) return <Awaited what="the timeline" error={error} onRetry={refetch} />;
   if (lanes.length === 0) {
     return (
       <Text size="sm" c="dimmed" p="md">

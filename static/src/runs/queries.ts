@@ -3,7 +3,7 @@ import { useMemo, useRef } from "react";
 import { api, withParameters } from "../api/client";
 import { useCatalog } from "../api/queries";
 import type { Page } from "../api/types";
-import { titleOf } from "../canvas/graph";
+import { titlesOf } from "../canvas/graph";
 import { isOpen } from "./statuses";
 import type { Labels, LoopPasses, Pass, Run, RunFlow, RunRow, Step, StepWithData } from "./types";
 
@@ -35,10 +35,7 @@ export function useRunFlow(runId: string) {
 export function useLabels(runId: string): Labels {
   const nodes = useRunFlow(runId).data?.nodes;
   const { kinds } = useCatalog();
-  return useMemo(
-    () => Object.fromEntries((nodes ?? []).map((node) => [node.nodeId, titleOf(node, kinds)])),
-    [nodes, kinds],
-  );
+  return useMemo(() => titlesOf(nodes ?? [], kinds), [nodes, kinds]);
 }
 
 /** Part of a run's history, kept fresh while the run is open. Null asks for nothing. */

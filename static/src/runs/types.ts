@@ -40,8 +40,6 @@ export interface Run extends RunRow {
   /** A webhook's headers and query. */
   request: Json;
   retries: string[];
-  /** Calls that may have acted, and that a retry would make again. */
-  unsureCalls: { nodeId: string; summary: string }[];
 }
 
 export interface RunRequest {

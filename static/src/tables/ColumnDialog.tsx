@@ -1,4 +1,4 @@
-import { Button, Modal, NativeSelect, TextInput } from "@mantine/core";
+import { Modal, NativeSelect, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
@@ -27,14 +27,9 @@ export function ColumnDialog({ table, column, onClose }: Props) {
       onClose();
     },
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={saving.isPending}>
-      {column ? "Save" : "Add"}
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title={column ? "Change the column" : "Add a column"}>
-      <Form action={saving} buttons={button}>
+      <Form action={saving} verb={column ? "Save" : "Add"}>
         <TextInput
           label="Name"
           required

@@ -1,11 +1,11 @@
-import { Button, TagsInput, TextInput } from "@mantine/core";
+import { TagsInput, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
-import { InnerModal } from "../connections/InnerModal";
 import type { Grid } from "../data/grid";
 import { Form } from "../ui/Form";
+import { InnerModal } from "../ui/InnerModal";
 import { currentWorkspaceId } from "../workspace/current";
 import { PastedCells } from "./PastedCells";
 import type { Table } from "./queries";
@@ -32,14 +32,9 @@ export function NewTable({ workspace: fixed, firstColumns = [], onMade, onClose 
     },
     onSuccess: onMade,
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={making.isPending}>
-      Make the table
-    </Button>
-  );
   return (
     <InnerModal onClose={onClose} title="New table">
-      <Form action={making} buttons={button}>
+      <Form action={making} verb="Make the table">
         <TextInput
           label="Name"
           placeholder="Customers"

@@ -1,4 +1,4 @@
-import { Anchor, Button, Group, Menu, Modal, TextInput, Title } from "@mantine/core";
+import { Anchor, Group, Menu, Modal, TextInput, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { Ellipsis } from "lucide-react";
@@ -25,14 +25,9 @@ function Rename({ table, onClose }: { table: Table; onClose: () => void }) {
     mutationFn: () => api.put<Table>(`tables/${table.id}/`, { name }).then(remember),
     onSuccess: onClose,
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={saving.isPending}>
-      Rename
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title="Rename the table">
-      <Form action={saving} buttons={button}>
+      <Form action={saving} verb="Rename">
         <TextInput
           label="Name"
           required

@@ -7,7 +7,7 @@ import { counted } from "../data/values";
 import classes from "../flows/Flows.module.css";
 import { Moment } from "../ui/Moment";
 import { PageBody } from "../ui/PageBody";
-import { EmptyState, ErrorState, Loading } from "../ui/States";
+import { Awaited, EmptyState } from "../ui/States";
 import { useInWorkspace, useRights } from "../workspace/current";
 import { NewTable } from "./NewTable";
 import { useTables } from "./queries";
@@ -28,7 +28,7 @@ function TableList() {
       lead="Lists that you edit like a spreadsheet, and that flows can read and add to."
       actions={button}
     >
-      {!tables && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="your tables" />)}
+      {!tables && <Awaited what="your tables" error={error} onRetry={refetch} />}
       {tables?.length === 0 && (
         <EmptyState title="No tables yet" icon={Table2}>
           Make one for your customers, prices or appointments. A flow reaches it with Find rows, Add rows and

@@ -5,10 +5,16 @@ import type { Table } from "./queries";
 
 /** Warns before a change that could break a flow. */
 export function UsedBy({ table }: { table: Table }) {
-  const { data: flows = [] } = useQuery({
+  const { data: flows = [], error } = useQuery({
     queryKey: ["table-users", table.id],
     queryFn: () => api.get<{ name: string }[]>(`tables/${table.id}/flows/`),
   });
+  if (error)
+    return (
+      <Alert color="yellow" p="sm">
+        Circus could not tell which flows use this table. {error.message}
+      </Alert>
+    );
   if (flows.length === 0) return null;
   return (
     <Alert color="yellow" p="sm">

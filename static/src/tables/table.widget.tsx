@@ -11,7 +11,7 @@ import { useTables } from "./queries";
 
 export default function TableChoice({ field, value, onChange }: WidgetProps) {
   const workspace = useEditor((state) => state.workspace);
-  const { data } = useTables();
+  const { data, error } = useTables();
   const tables = (data ?? []).filter((table) => table.workspace === workspace);
   const chosen = tables.find(({ id }) => id === value);
   const [isMaking, setIsMaking] = useState(false);
@@ -26,6 +26,7 @@ export default function TableChoice({ field, value, onChange }: WidgetProps) {
       <Group gap={6} wrap="nowrap">
         <NativeSelect
           flex={1}
+          error={error?.message}
           aria-label={field.label}
           data={[
             { value: "", label: !data || tables.length ? "Choose a table" : "No tables yet", disabled: true },

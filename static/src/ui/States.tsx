@@ -38,6 +38,19 @@ export function Loading({ what = "" }: { what?: string }) {
   );
 }
 
+/** Stands in for an answer that has not come: it is on its way, or has failed. */
+export function Awaited({
+  what,
+  error,
+  onRetry,
+}: {
+  what?: string;
+  error: Error | null;
+  onRetry: () => void;
+}) {
+  return error ? <ErrorState error={error} onRetry={onRetry} /> : <Loading what={what} />;
+}
+
 export function ErrorState({ error, onRetry }: { error: Error; onRetry: () => void }) {
   const retry = (
     <Button variant="default" onClick={() => onRetry()}>

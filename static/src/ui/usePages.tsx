@@ -2,7 +2,7 @@ import { Alert, Button } from "@mantine/core";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { Page } from "../api/types";
-import { ErrorState, Loading } from "./States";
+import { Awaited } from "./States";
 
 const POLL_MS = 3000;
 
@@ -25,10 +25,8 @@ export function usePages<Row>(key: string, path: string) {
   // Goes above the rows: why there are none yet, or why those shown may be old.
   const notice = rows ? (
     query.error && <Alert color="yellow">This list may be out of date. {query.error.message}</Alert>
-  ) : query.error ? (
-    <ErrorState error={query.error} onRetry={query.refetch} />
   ) : (
-    <Loading what={key} />
+    <Awaited what={key} error={query.error} onRetry={query.refetch} />
   );
   return { rows, notice, more, refetch: query.refetch };
 }

@@ -1,4 +1,4 @@
-import { Button, Modal, Radio, Stack, TextInput } from "@mantine/core";
+import { Modal, Radio, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { ShownOnce } from "../account/ShownOnce";
@@ -19,11 +19,6 @@ export function InviteDialog({ path, onMade, onClose }: Props) {
     mutationFn: () => api.post<{ link: string }>(path, { email, role }),
     onSuccess: () => onMade(),
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={invite.isPending}>
-      Make the link
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title="Invite someone" size={540} closeOnClickOutside={!invite.data}>
       {invite.data ? (
@@ -34,7 +29,7 @@ export function InviteDialog({ path, onMade, onClose }: Props) {
           onClose={onClose}
         />
       ) : (
-        <Form action={invite} buttons={button}>
+        <Form action={invite} verb="Make the link">
           <TextInput
             type="email"
             label="Their email"

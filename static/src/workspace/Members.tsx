@@ -8,7 +8,7 @@ import { type Role, refreshMe, useMe, type Workspace } from "../account/useMe";
 import { api } from "../api/client";
 import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { toast, toastError } from "../ui/toast";
 import { useRights } from "./current";
 import { ROLES } from "./roles";
@@ -54,7 +54,7 @@ export function Members({ workspace }: { workspace: Workspace }) {
   return (
     <Section title="People" lead={lead}>
       <Stack>
-        {!data && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="people" />)}
+        {!data && <Awaited what="people" error={error} onRetry={refetch} />}
         {data?.map((member) => {
           const isMe = member.email === ownEmail;
           const note = [member.name && member.email, isMe && "You", !member.active && "Deactivated"];

@@ -1,4 +1,4 @@
-import { Button, Modal, TextInput } from "@mantine/core";
+import { Modal, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { refreshMe, type Workspace } from "../account/useMe";
@@ -20,14 +20,9 @@ export function NameDialog({ workspace, onClose }: { workspace?: Workspace; onCl
       onClose();
     },
   });
-  const button = (
-    <Button type="submit" ml="auto" loading={save.isPending}>
-      {workspace ? "Save name" : "Make workspace"}
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title={workspace ? "Rename the workspace" : "New workspace"} size={480}>
-      <Form action={save} buttons={button}>
+      <Form action={save} verb={workspace ? "Save name" : "Make workspace"}>
         <TextInput
           label="Name"
           description={

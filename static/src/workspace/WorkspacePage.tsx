@@ -7,7 +7,7 @@ import { Retention } from "../housekeeping/Retention";
 import { AlertSettings } from "../recovery/AlertSettings";
 import { useFilter } from "../ui/Filters";
 import { PageBody } from "../ui/PageBody";
-import { ErrorState, Loading } from "../ui/States";
+import { Awaited } from "../ui/States";
 import { AuditTrail } from "./AuditTrail";
 import { useRights, useWorkspace } from "./current";
 import { Invitations } from "./Invitations";
@@ -43,7 +43,7 @@ export default function WorkspacePage() {
       }
       actions={actions}
     >
-      {!me && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading what="the workspace" />)}
+      {!me && <Awaited what="the workspace" error={error} onRetry={refetch} />}
       {me && !workspace && <NoWorkspace />}
       {workspace &&
         (canOwn ? (

@@ -1,4 +1,4 @@
-import { Button, Modal, Text, TextInput } from "@mantine/core";
+import { Modal, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../../api/client";
@@ -29,14 +29,9 @@ async function extract(name: string): Promise<void> {
 export function ExtractDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
   const extracting = useMutation({ mutationFn: () => extract(name), onSuccess: onClose });
-  const button = (
-    <Button type="submit" ml="auto" loading={extracting.isPending}>
-      Make the sub flow
-    </Button>
-  );
   return (
     <Modal opened onClose={onClose} title="Turn into a sub flow">
-      <Form action={extracting} buttons={button}>
+      <Form action={extracting} verb="Make the sub flow">
         <Text size="sm" c="dimmed">
           The selected nodes move to a new flow, which other flows can use too. One node here takes their
           place.

@@ -1,14 +1,11 @@
 import { useMemo } from "react";
 import { useCatalog } from "../../api/queries";
-import { titleOf } from "../../canvas/graph";
+import { titlesOf } from "../../canvas/graph";
 import { useEditor } from "../store";
 
 /** Each node's title, by its id. */
 export function useTitles(): Record<string, string> {
   const nodes = useEditor((state) => state.file.nodes);
   const { kinds } = useCatalog();
-  return useMemo(
-    () => Object.fromEntries(nodes.map((node) => [node.nodeId, titleOf(node, kinds)])),
-    [nodes, kinds],
-  );
+  return useMemo(() => titlesOf(nodes, kinds), [nodes, kinds]);
 }

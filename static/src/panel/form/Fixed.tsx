@@ -2,9 +2,9 @@
 
 import { Autocomplete, Button, NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
 import { LockKeyhole } from "lucide-react";
-import { type ComponentProps, useContext, useRef } from "react";
+import { useContext, useRef } from "react";
 import { flushSync } from "react-dom";
-import { MASK } from "../../api/types";
+import { type InputType, MASK } from "../../api/types";
 import { useTyped } from "../../data/useTyped";
 import { ValueInput } from "../../data/ValueInput";
 import { fromTyped, toTyped } from "../../data/values";
@@ -162,7 +162,7 @@ export function TimeZone(props: WidgetProps) {
 /** A sample value, of the type chosen beside it. */
 export function Example({ field, value, onChange, siblings }: WidgetProps) {
   const flowId = useEditor((state) => state.flowId);
-  const type = (siblings[field.typeFrom ?? ""] ?? "text") as ComponentProps<typeof ValueInput>["type"];
+  const type = (siblings[field.typeFrom ?? ""] ?? "text") as InputType;
   const shared = { label: field.label, value, onChange };
   if (type === "file") return <FileInput {...shared} flowId={flowId} isSample />;
   const hint =

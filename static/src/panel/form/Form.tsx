@@ -2,7 +2,7 @@ import { Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ComponentType, lazy, Suspense, useState } from "react";
 import type { JsonObject } from "../../api/json";
-import type { Field, Problem, Widget } from "../../api/types";
+import type { Field, Problem } from "../../api/types";
 import { ChildInput, FlowChoice } from "./ChildFlow";
 import { Choice, Example, NumberSetting, Plain, PortName, Secret, TimeZone, Toggle } from "./Fixed";
 import { Formula, Structured } from "./Formulas";
@@ -10,9 +10,9 @@ import { Group, List } from "./Nested";
 import { Pairs } from "./Pairs";
 import { Problems } from "./Problems";
 import { Rules } from "./Rules";
-import { type WidgetProps, withSetting } from "./setting";
+import { isShown, type WidgetProps, withSetting } from "./setting";
 
-const WIDGETS: Record<Widget, ComponentType<WidgetProps>> = {
+const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   text: Formula,
   value: Formula,
   json: Structured,
@@ -48,7 +48,7 @@ function applies(field: Field, siblings: JsonObject): boolean {
   // "All" and "any" are the same for a single condition.
   if (field.name === "match" && "rules" in siblings)
     return Array.isArray(siblings.rules) && siblings.rules.length > 1;
-  return Object.entries(field.showIf).every(([other, values]) => values.includes(siblings[other] ?? null));
+  return isShown(field, siblings);
 }
 
 interface Props {

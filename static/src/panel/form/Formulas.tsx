@@ -35,7 +35,7 @@ export function Formula(props: WidgetProps) {
         onChange={onChange}
         isText={field.widget === "text"}
         placeholder={placeholderOf(props)}
-        isLong={String(field.expects) === "long_text"}
+        isLong={field.expects === "long_text"}
         picksField={field.expects === "list"}
         describedBy={field.help ? helpId : undefined}
         isInvalid={problems.some(({ severity }) => severity === "error")}

@@ -14,6 +14,10 @@ export interface WidgetProps {
   problems: Problem[];
 }
 
+export function isShown({ showIf }: Field, siblings: JsonObject): boolean {
+  return Object.entries(showIf).every(([other, values]) => values.includes(siblings[other] ?? null));
+}
+
 export function withSetting(settings: JsonObject, name: string, value: Json | undefined): JsonObject {
   const { [name]: _, ...others } = settings;
   return value === undefined ? others : { ...settings, [name]: value };

@@ -64,7 +64,7 @@ function pieceFor(state: EditorState, token: Token, next: Token | undefined, pre
   return called ? new Piece(classes.function, called.title, { title: called.help }) : undefined;
 }
 
-export const focusChanged = StateEffect.define<boolean>();
+const focusChanged = StateEffect.define<boolean>();
 
 /** A name stays as plain letters for as long as it is being typed. */
 const activity = StateField.define<"away" | "here" | "typing">({
@@ -79,7 +79,7 @@ const activity = StateField.define<"away" | "here" | "typing">({
 });
 
 /** Whether the formula is drawn as one bare chip, with no frame around it. */
-export function isBareChip(state: EditorState, formula: Formula): boolean {
+function isBareChip(state: EditorState, formula: Formula): boolean {
   const { head } = state.selection.main;
   const holdsCursor = state.field(activity) !== "away" && formula.from < head && head < formula.to;
   return onlyField(formula) !== undefined && !holdsCursor;
