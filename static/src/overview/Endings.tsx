@@ -29,7 +29,7 @@ export function Endings({ flowId, overview }: { flowId: string; overview: Overvi
         const { status, nodeId, code, runs, message, endedBy } = ending;
         return (
           <li key={`${status} ${nodeId} ${code}`}>
-            <Link href={runsEndedAs(flowId, overview, ending)}>
+            <Link className={classes.ending} href={runsEndedAs(flowId, overview, ending)}>
               <div>
                 <StatusBadge status={status} endedBy={endedBy} />
               </div>
@@ -44,7 +44,7 @@ export function Endings({ flowId, overview }: { flowId: string; overview: Overvi
       })}
       {total.open > 0 && (
         <li>
-          <Link href={runsIn(flowId, total, { status: "open" })}>
+          <Link className={classes.ending} href={runsIn(flowId, total, { status: "open" })}>
             <div>
               <StatusBadge status="waiting" />
             </div>

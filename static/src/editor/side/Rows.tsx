@@ -17,7 +17,7 @@ export function Rows<Item>({
   const [shown, setShown] = useState(ROWS_AT_A_TIME);
   return (
     <>
-      <ul className={classes.rows} aria-label={label}>
+      <ul aria-label={label}>
         {items.slice(0, shown).map((item, index) => (
           <li key={index} className={classes.row}>
             {children(item)}
