@@ -11,15 +11,19 @@ from runtime.store.leases import Ticket
 
 class Allowance:
     def __init__(self, ticket: Ticket, settings: FlowSettings) -> None:
-        inherited = ticket.context.get("inherited", {})
-        self.executions: int = min(
-            settings.max_node_executions, inherited.get("executions", settings.max_node_executions)
-        )
-        self.cost = min(settings.max_cost, Decimal(inherited.get("cost", settings.max_cost)))
-        self.unpriced_tokens: int = min(
-            settings.max_unpriced_tokens, inherited.get("unpricedTokens", settings.max_unpriced_tokens)
-        )
-        self.seconds = min(settings.timeout_seconds, float(inherited.get("seconds", settings.timeout_seconds)))
+        limits: dict[str, Value] = {
+            "executions": settings.max_node_executions,
+            "cost": settings.max_cost,
+            "unpricedTokens": settings.max_unpriced_tokens,
+            "seconds": settings.timeout_seconds,
+        }
+        self.limited_by_caller: frozenset[str] = frozenset()
+        if inherited := ticket.context.get("inherited"):
+            tighter = {name: inherited[name] for name, own in limits.items() if inherited.get(name, own) < own}
+            self.limited_by_caller, limits = frozenset(tighter), limits | tighter
+        self.executions: int = limits["executions"]
+        self.unpriced_tokens: int = limits["unpricedTokens"]
+        self.cost, self.seconds = Decimal(limits["cost"]), float(limits["seconds"])
         self._counted_seconds = ticket.active_seconds
         self._running_since: float | None = None
 

@@ -68,6 +68,7 @@ class Carriage:
             request=request,
             zone=ZoneInfo(plan.settings.time_zone),
             max_cost=self.allowance.cost,
+            limited_by_caller=self.allowance.limited_by_caller,
         )
         self.machine = Machine(plan, scope, self.allowance.executions)
         self.journal = Journal(self.machine)
@@ -140,7 +141,9 @@ class Carriage:
         machine = self.machine
         if self.allowance.used_seconds >= self.allowance.seconds:
             machine.halt(
-                endings.out_of_time(next(iter(machine.tasks.per_node), machine.last_node), self.allowance.seconds)
+                endings.out_of_time(
+                    next(iter(machine.tasks.per_node), machine.last_node), self.allowance.seconds, machine.scope
+                )
             )
         elif self.journal.size_bytes > MAX_HISTORY_BYTES:
             machine.halt(endings.history_too_large(machine.last_node, MAX_HISTORY_BYTES))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from runtime.engine.effects import ERROR, NEXT, Status
 from runtime.engine.errors import StepError, Terminated
 from runtime.engine.plan import PlannedNode, Port
+from runtime.engine.scope import Scope
 from runtime.engine.values import shorten
 
 MAX_MESSAGE_CHARACTERS = 500
@@ -56,18 +57,26 @@ def at_terminals(last: PlannedNode) -> Ending:
     return Ending("success", f"Every branch has finished, the last at {last.name}.", node_id=last.node_id)
 
 
-def too_many_steps(node: PlannedNode, limit: int) -> Ending:
+def whose_settings(is_callers: bool) -> str:
+    return "the settings of the flow that called it" if is_callers else "the flow's settings"
+
+
+def too_many_steps(node: PlannedNode, limit: int, scope: Scope) -> Ending:
+    is_callers = "executions" in scope.limited_by_caller
+    reached = f"the {limit:,} steps that its caller had left" if is_callers else f"its limit of {limit:,} steps"
     message = (
-        f"The run reached its limit of {limit:,} steps at {node.name}. "
-        "Look for wires that go round without end, or raise the step limit in the flow's settings."
+        f"The run reached {reached} at {node.name}. "
+        f"Look for wires that go round without end, or raise the step limit in {whose_settings(is_callers)}."
     )
     return Ending("failure", message, "MAX_NODE_EXECUTIONS", node_id=node.node_id)
 
 
-def out_of_time(node: PlannedNode, limit_seconds: float) -> Ending:
+def out_of_time(node: PlannedNode, limit_seconds: float, scope: Scope) -> Ending:
+    is_callers, span = "seconds" in scope.limited_by_caller, f"{limit_seconds:,.10g} s"
+    passed = f"the {span} that its caller had left" if is_callers else f"its time limit of {span}"
     message = (
-        f"The run passed its time limit of {limit_seconds:,g} s at {node.name}. "
-        "Raise the time limit in the flow's settings if it needs longer."
+        f"The run passed {passed} at {node.name}. "
+        f"Raise the time limit in {whose_settings(is_callers)} if it needs longer."
     )
     return Ending("failed_transient", message, "TIME_LIMIT", node_id=node.node_id)
 

@@ -28,17 +28,9 @@ class Held:
             merged = _merge_branches([(branch.fork, payload) for _, payload, branch, _ in self.messages])
             scales.check_fields(merged.values() if isinstance(merged, dict) else [])
             return merged
-        named = {wire.source.node_id: payload for wire, payload, _, _ in self.messages}
+        named = _by_name(self.messages)
         scales.check_fields(named.values())
         return named
-
-    def overtaken(self) -> list[PlannedNode]:
-        """The nodes that sent different payloads, of which one name can hold only the last."""
-        if self.merges:
-            return []
-        last = {wire.source: payload for wire, payload, _, _ in self.messages}
-        lost = (wire.source for wire, sent, _, _ in self.messages if _differ(sent, last[wire.source]))
-        return list(dict.fromkeys(lost))
 
     def branch(self) -> Branch:
         branches = [branch for _, _, branch, _ in self.messages]
@@ -91,8 +83,20 @@ class Joins:
             yield from joins.values()
 
 
-def _differ(one: Value, other: Value) -> bool:
-    return one is not other and one != other
+def _by_name(messages: list[Message]) -> dict[str, Value]:
+    """A node's name holds the last that it sent, in the same shape however many there were. `NAME_all` has them all."""
+    named = {wire.source.node_id: payload for wire, payload, _, _ in messages}
+    if len(named) < len(messages):
+        sent: dict[str, list[Value]] = {node_id: [] for node_id in named}
+        for wire, payload, _, _ in messages:
+            sent[wire.source.node_id].append(payload)
+        for name, payloads in sent.items():
+            if len(payloads) > 1:
+                free = name
+                while free in named:
+                    free += "_all"
+                named[free] = payloads
+    return named
 
 
 def _where_they_parted(forks: list[Fork | None]) -> Fork | None:

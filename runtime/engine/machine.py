@@ -96,7 +96,7 @@ class Machine:
         wire, payload, branch, cause = message
         node, scope = wire.target, self.scope
         if scope.executions >= self.max_executions:
-            self.halt(endings.too_many_steps(node, self.max_executions))
+            self.halt(endings.too_many_steps(node, self.max_executions, scope))
             return
         scope.executions += 1
         self.last_node = node
@@ -199,11 +199,6 @@ class Machine:
     def _send_joined(self, held: Held) -> None:
         node, branch = held.node, held.branch()
         wire, taken, _, cause = held.messages[-1]
-        for source in held.overtaken():
-            advice = "To keep them all, wire each branch to it directly."
-            self.scope.log(
-                node.node_id, f"{node.name} kept only the last message from {source.name}. {advice}", "warning"
-            )
         try:
             payload = held.payload(self.scope.scales)
             record = self.recorder.add_send(node.index, held.record, taken, (NEXT, payload, None), records.LATER)

@@ -39,6 +39,8 @@ class Scope:
 
     cost: Decimal = Decimal(0)
     max_cost: Decimal = Decimal("Infinity")
+    limited_by_caller: frozenset[str] = frozenset()
+    """Of `cost`, `unpricedTokens`, `executions` and `seconds`, where its caller left it less than its own."""
     unpriced_tokens: int = 0
     executions: int = 0
     memory: dict[str, Value] = field(default_factory=dict)
@@ -60,8 +62,13 @@ class Scope:
     def charge(self, cost: int | Decimal) -> None:
         self.cost += cost
         if self.cost > self.max_cost:
-            spent, limit = as_text(self.cost), as_text(self.max_cost)
-            raise StepError(f"the run has cost {spent}, and the flow's settings allow {limit}", "COST_LIMIT")
+            limit = as_text(self.max_cost)
+            allowed = (
+                f"the flow that called it had {limit} left; raise “Cost limit” in that flow's settings"
+                if "cost" in self.limited_by_caller
+                else f"the flow's settings allow {limit}"
+            )
+            raise StepError(f"the run has cost {as_text(self.cost)}, and {allowed}", "COST_LIMIT")
 
     def log(self, node_id: str | None, message: str, level: str = "info") -> None:
         self.lines.append((time.time(), level, node_id, message))

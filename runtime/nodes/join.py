@@ -17,7 +17,8 @@ class Join(Node):
         summary="Wait for parallel branches, then go on as one",
         help="Waits until nothing else can still arrive, then sends one message. It never waits for a branch that was "
         "not taken. It can keep each branch's data under the name of the step it came from, or put all their changes "
-        "together; two different changes to one field are then an error.",
+        "together; two different changes to one field are then an error. If one step sent several messages, its name "
+        "holds the last, and its name with “_all” after it holds the list of them all.",
         synonyms=("merge", "combine", "wait for all", "together", "both", "gather"),
         defaults={"mode": "merge"},
         example=Example("Bring two lookups together.", {"mode": "merge"}, {"id": 7}),

@@ -1,7 +1,7 @@
 import asyncio
 
 from tests.support.client import ending
-from tests.support.flows import each, flow, node, notify, post, set_, start, stop, sub_flow, terminate, wait, when
+from tests.support.flows import each, flow, log, node, notify, post, set_, start, stop, sub_flow, terminate, wait, when
 from tests.support.waiting import until
 
 JOIN, MERGE = node("JOIN"), node("JOIN", mode="merge")
@@ -129,6 +129,19 @@ def test_a_childs_steps_and_time_count_toward_its_caller(circus, service):
     assert (run["code"], [call["nodeId"] for call in run["unsureCalls"]]) == ("TIME_LIMIT", ["call"])
 
 
+def test_a_child_says_whether_a_limit_that_it_met_is_its_own_or_what_its_caller_had_left(circus):
+    def ending_of_child(child, limits):
+        steps = {"pay": log("Pay", cost=0.5), "sub": sub_flow(circus.publish(child))}
+        circus.run(flow("start > pay > sub:failure > end", limits, **steps))
+        return circus.get(f"runs/?flow={steps['sub']['config']['flowId']}")["results"][0]["message"]
+
+    costly = flow("start > sms > end", {"maxCost": 2}, sms=log("SMS", cost=3))
+    assert "has cost 3, and the flow that called it had 1 left" in ending_of_child(costly, {"maxCost": 1.5})
+    assert "has cost 3, and the flow's settings allow 2" in ending_of_child(costly, {"maxCost": 9})
+    spinning = flow("start > check:yes > check:no > end", check=when(1, "=", 1))
+    assert "the 7 steps that its caller had left" in ending_of_child(spinning, {"maxNodeExecutions": 10})
+
+
 def test_a_child_that_cannot_start_takes_the_failure_route(circus):
     strict = circus.publish(flow("start > end", start=start(fields=[{"name": "id", "required": True}])))
     assert circus.run(calling(strict))["message"] == "BAD_INPUT"
@@ -161,9 +174,7 @@ def test_a_cap_queues_runs_in_order_says_why_and_holds_up_no_other_flow(circus, 
     assert [(got.body["text"], got.others_in_flight) for got in hook.received] == [(text, 0) for text in "0134"]
 
 
-def test_a_join_says_when_a_name_cannot_hold_all_that_one_node_sent(circus):
+def test_a_join_keeps_all_that_one_node_sent(circus):
     steps = {"a": set_(n=1), "b": set_(n=2), "c": set_(m=3), "join": JOIN}
     run = circus.run(flow("start > a > c > join > end; start > b > c", **steps))
-    (warning,) = (line["message"] for line in circus.log(run) if line["level"] == "warning")
-    assert run["output"] == {"c": {"n": 2, "m": 3}}
-    assert "kept only the last message from “c”" in warning
+    assert run["output"] == {"c": {"n": 2, "m": 3}, "c_all": [{"n": 1, "m": 3}, {"n": 2, "m": 3}]}

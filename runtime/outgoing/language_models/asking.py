@@ -78,8 +78,8 @@ async def _account_for(turn: Turn, tariff: Tariff | None, attempt: Attempt) -> N
     amount = amount_of(tokens, tariff)
     cost = amount.value if amount.is_priced else None
     breach = await attempt.use(Ledger).settle(turn.request["model"], tokens, cost)
-    if amount.value and amount.value > (left := attempt.purse.left(amount.is_priced)):
-        breach = f"the answer took {amount}, and {run_limit_in_words(left, amount.is_priced)}"
+    if amount.value and amount.value > attempt.purse.left(amount.is_priced):
+        breach = f"the answer took {amount}, and {run_limit_in_words(attempt.purse, amount.is_priced)}"
     if tokens.total:
         used = {"input": tokens.input, "output": tokens.output, "isMeasured": turn.is_measured}
         attempt.details["used"] = used | {"cost": cost, "breach": breach}

@@ -6,10 +6,11 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from decimal import Decimal
 
+from runtime.engine.endings import whose_settings
 from runtime.engine.errors import StepError
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.language_models.ledger import Ledger
-from runtime.outgoing.usage import Amount, Tariff, Tokens
+from runtime.outgoing.usage import Amount, Purse, Tariff, Tokens
 
 LEAST_ANSWER_TOKENS = 16
 """OpenAI takes no lower limit."""
@@ -31,9 +32,10 @@ def amount_of(tokens: Tokens, tariff: Tariff | None) -> Amount:
     return Amount(tariff(tokens), True) if tariff else Amount(Decimal(tokens.total), False)
 
 
-def run_limit_in_words(left: Decimal, is_priced: bool) -> str:
-    setting = "Cost limit" if is_priced else "Token limit"
-    return f"the run had {Amount(max(left, Decimal(0)), is_priced)} left; raise “{setting}” in the flow's settings"
+def run_limit_in_words(purse: Purse, is_priced: bool) -> str:
+    limit, setting = ("cost", "Cost limit") if is_priced else ("unpricedTokens", "Token limit")
+    left = Amount(max(purse.left(is_priced), Decimal(0)), is_priced)
+    return f"the run had {left} left; raise “{setting}” in {whose_settings(limit in purse.scope.limited_by_caller)}"
 
 
 async def make_room(wanted: Tokens, tariff: Tariff | None, attempt: Attempt) -> Grant:
@@ -48,7 +50,7 @@ async def make_room(wanted: Tokens, tariff: Tariff | None, attempt: Attempt) -> 
     while True:
         month, left = await ledger.room(is_priced), purse.left(is_priced)
         room = max(min(month.left, left), Decimal(0))
-        limit = month.in_words if month.left < left else run_limit_in_words(left, is_priced)
+        limit = month.in_words if month.left < left else run_limit_in_words(purse, is_priced)
         output = wanted.output
         if (amount := need(output)).value > room:
             output = bisect_right(range(output), room, key=lambda count: need(count).value) - 1
