@@ -36,5 +36,5 @@ def _make_from_models() -> None:
                 if isinstance(operation, RunPython | RunSQL):
                     operation.database_forwards(migration.app_label, editor, state, state)
     for migration, _ in plan:
-        executor.record_migration(migration)
+        executor.record_migration(migration)  # type: ignore[call-arg, arg-type]  # The stubs are wrong.
     emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)

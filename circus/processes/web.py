@@ -1,7 +1,8 @@
 """A web process: Daphne on a socket that is already listening."""
 
-import circus.processes.event_loop  # isort: skip  # noqa: F401
-from daphne import server  # isort: skip  # Next, because importing it makes the loop and installs Twisted's reactor.
+import circus.processes.event_loop  # isort: skip
+import circus.processes.lean_api  # isort: skip  # noqa: F401
+from daphne import server  # isort: skip  # Early, because importing it makes the loop and installs Twisted's reactor.
 
 import asyncio
 import socket

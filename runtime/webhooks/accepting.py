@@ -64,11 +64,7 @@ def accept(outbox: Outbox, delivery: Delivery) -> tuple[UUID, str] | Refused:
     try:
         if webhook.signature:
             _check_signature(webhook.signature, delivery)
-        input_json = (
-            dump_json(node.accept(delivery.payload))
-            if node.fields or node.schedule or node.form
-            else delivery.payload_json
-        )
+        input_json = dump_json(node.accept(delivery.payload)) if node.reads_input else delivery.payload_json
     except Refused as refusal:
         return refusal
     except BadInput as error:
