@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from runtime.engine import records
@@ -88,7 +89,7 @@ class ActiveLoop:
         if self.order.items is None:
             kind, data = records.LAST_RESULT, machine.recorder.count + 1 - last
         else:
-            self._results.sort(key=lambda result: result[0])
+            self._results.sort(key=itemgetter(0))
             payload = {"results": [result[2] for result in self._results]}
             kind, data = records.RESULTS, [b - a for a, b in pairwise([0, *(result[1] for result in self._results)])]
             try:

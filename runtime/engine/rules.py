@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import eq, ge, gt, le, lt, ne
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import re2
@@ -74,6 +75,8 @@ COMPARISONS = {
     ),
 }
 
+_ON_INTEGERS = {"=": eq, "!=": ne, ">": gt, ">=": ge, "<": lt, "<=": le}
+
 
 class Rule(Settings):
     left: Value = ""
@@ -99,7 +102,9 @@ class Rule(Settings):
         comparison = COMPARISONS[self.op]
         left = templates.optional_value(self.left) if comparison.forgives_missing else templates.value(self.left)
         test, right = comparison.test, templates.value(self.right if comparison.needs_value else None)
-        if not (has_formula(typed := self.right) or isinstance(typed, list | dict)):
+        if type(typed := self.right) is int and (on_integers := _ON_INTEGERS.get(self.op)):
+            return lambda scope: on_integers(a, typed) if type(a := left(scope)) is int else test(scope, a, typed)
+        if not (has_formula(typed) or isinstance(typed, list | dict)):
             return lambda scope: test(scope, left(scope), typed)
         return lambda scope: test(scope, left(scope), right(scope))
 
