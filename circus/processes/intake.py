@@ -11,6 +11,7 @@ from runtime.bare import BUSY
 from runtime.engine.values import MAX_JSON_BYTES, dump_json
 from runtime.outgoing.files import MAX_FILE_BYTES
 from runtime.store.crowding import RETRY_AFTER_SECONDS
+from runtime.webhooks.bodies import Refused, charset_in
 
 reactor: Any = installed_reactor
 
@@ -22,11 +23,8 @@ _IN_MEMORY_BYTES = 1024 * 1024
 """Twisted would pass anything over 100 kB through a file."""
 _PARTS_OVERHEAD_BYTES = 512 * 1024
 _LINGER_SECONDS = 10
-_BUSY_HEADERS = {
-    "Content-Type": "application/json",
-    "Content-Length": str(len(BUSY)),
-    "Retry-After": str(RETRY_AFTER_SECONDS),
-}
+_UNUSED_HEADERS = (b"daphne-root-path", b"sec-websocket-protocol")
+"""Daphne answers 500 if they are not ASCII, and by the first a caller could move Circus below a path."""
 
 
 class _Open:
@@ -80,17 +78,26 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
     def process(self) -> Any:
         if self._is_refused:
             return self.transport.loseConnection()
+        for name in _UNUSED_HEADERS:
+            self.requestHeaders.removeHeader(name)
+        if b";" in (content_type := b",".join(self.requestHeaders.getRawHeaders(b"content-type", ()))):
+            try:  # Django hands whatever it names to Python's codecs, and answers 500 if they fail.
+                charset_in(content_type.decode("latin-1"))
+            except Refused as refusal:
+                return self._turn_away(refusal.status, dump_json({"detail": str(refusal)}))
         is_outsider = is_from_outside(
             self.path.decode("latin-1"), has_token=self.requestHeaders.hasHeader(b"authorization")
         )
         has_room = _Open.has_room_for(self._received_bytes, 0 if is_outsider else _MORE_FOR_PEOPLE)
-        return super().process() if has_room else self._turn_away()
+        return super().process() if has_room else self._turn_away(503, BUSY)
 
-    def _turn_away(self) -> None:
-        self.setResponseCode(503)
-        for name, value in _BUSY_HEADERS.items():
-            self.setHeader(name, value)
-        self.write(BUSY)
+    def _turn_away(self, status: int, body: bytes) -> None:
+        self.setResponseCode(status)
+        self.setHeader("Content-Type", "application/json")
+        self.setHeader("Content-Length", str(len(body)))
+        if status == 503:
+            self.setHeader("Retry-After", str(RETRY_AFTER_SECONDS))
+        self.write(body)
         self.finish()
 
     def count_while(self, application: "asyncio.Future[None]") -> None:

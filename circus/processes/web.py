@@ -40,6 +40,20 @@ def _accept_all_that_wait(port: Any) -> None:
     port.doRead = accept_all
 
 
+def _notice_resets() -> None:
+    """uvloop reads once more from a connection that was reset, and stops watching it. If that read gave data and not
+    the error, Twisted would keep the connection for ever, and every write to it would raise."""
+    add_writer = reactor.addWriter
+
+    def add_writer_or_drop(connection: Any) -> None:
+        try:
+            add_writer(connection)
+        except RuntimeError:
+            reactor.callLater(0, connection.abortConnection)
+
+    reactor.addWriter = add_writer_or_drop
+
+
 class _Server(server.Server):  # type: ignore[misc]
     def __init__(self, listener: socket.socket, beside: AbstractAsyncContextManager[None]) -> None:
         # Daphne demands an endpoint's description, and has none for a socket that is already open.
@@ -49,6 +63,7 @@ class _Server(server.Server):  # type: ignore[misc]
         self._listener, self._beside = listener, beside
 
     def _begin(self) -> None:
+        _notice_resets()
         self.http_factory.buildProtocol = self._build_channel
         self._life = server.twisted_loop.create_task(self._live())
 

@@ -1,13 +1,19 @@
 """From a request's body to a payload, as JSON."""
 
-from email.message import Message
+import codecs
+from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import parse_qs
+
+from django.utils.http import parse_header_parameters
 
 from runtime.engine.values import BadJson, Value, dump_json, tidied_json
 
 NOT_TEXT = "The request is not text in its charset. Send UTF-8, or name it in Content-Type."
 
 _MAX_FORM_FIELDS = 10_000
+# These raise errors that nobody expects, give halves of surrogate pairs, or take time by the square of a body's size.
+_NO_CHARSETS = {"idna", "punycode", "undefined", "unicode-escape", "raw-unicode-escape", "utf-7"}
 
 
 class Refused(Exception):
@@ -46,7 +52,14 @@ def payload_json_in(body: bytes, content_type: str) -> bytes:
         raise Refused(400, f"The form has more than {_MAX_FORM_FIELDS:,} fields.") from None
 
 
+@lru_cache(maxsize=64)
 def charset_in(content_type: str) -> str:
-    header = Message()
-    header["Content-Type"] = content_type
-    return header.get_content_charset("utf-8")
+    """Refuses a header that cannot be read, and a codec that is no charset. An unknown name is given as it is."""
+    try:
+        charset = parse_header_parameters(content_type)[1].get("charset", "utf-8").lower()
+        with suppress(LookupError):
+            if not (codec := codecs.lookup(charset))._is_text_encoding or codec.name in _NO_CHARSETS:
+                raise Refused(400, NOT_TEXT)
+    except ValueError:
+        raise Refused(400, NOT_TEXT) from None
+    return charset
