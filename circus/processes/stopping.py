@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 
 
 async def until_stopped() -> None:
@@ -13,3 +14,9 @@ async def until_stopped() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.remove_signal_handler(number)
         signal.signal(number, signal.SIG_DFL)
+
+
+async def close_outgoing_connections() -> None:
+    """A process that made no call has not loaded their library, and need not now."""
+    if sessions := sys.modules.get("runtime.outgoing.sessions"):
+        await sessions.close_sessions()

@@ -15,7 +15,7 @@ from twisted.web import http
 from circus.asgi import application
 from circus.processes.intake import LimitedRequest
 from circus.processes.listening import BACKLOG
-from circus.processes.stopping import until_stopped
+from circus.processes.stopping import close_outgoing_connections, until_stopped
 from circus.processes.tuning import tune_process
 from runtime import doorbells
 from runtime.watching import release_waiters, watchers
@@ -91,6 +91,7 @@ class _Server(server.Server):  # type: ignore[misc]
                 port.stopReading()
                 release_waiters()
                 await asyncio.sleep(_LAST_ANSWERS_SECONDS)
+            await close_outgoing_connections()
         finally:
             self.stop()
 

@@ -1,13 +1,12 @@
 """A worker: Celery's consumer in a thread, handing runs to a carrier on the process's event loop."""
 
 import signal
-import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from circus.processes.stopping import until_stopped
+from circus.processes.stopping import close_outgoing_connections, until_stopped
 from runtime import doorbells
 from runtime.carrying.carrier import Carrier
 from runtime.hosts import allowed_hosts
@@ -45,8 +44,7 @@ async def working() -> AsyncIterator[None]:
         yield
     finally:
         await carrier.close()
-        if sessions := sys.modules.get("runtime.outgoing.sessions"):
-            await sessions.close_sessions()
+        await close_outgoing_connections()
 
 
 async def run_worker() -> None:
