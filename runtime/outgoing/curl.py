@@ -1,8 +1,6 @@
 """Reading a curl command, as manuals and browsers give them, into the settings of an HTTP request."""
 
-import codecs
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,6 +9,7 @@ from urllib.parse import parse_qsl, unquote
 from runtime.engine.values import BadJson, Value, parse_json, shorten
 from runtime.outgoing.credentials.web import basic_token
 from runtime.outgoing.headers import is_credential
+from runtime.outgoing.shell_words import words_of
 
 _SHORT = {"X": "request", "H": "header", "d": "data", "F": "form", "u": "user", "A": "user-agent", "b": "cookie"}
 _SHORT |= {"e": "referer", "G": "get", "I": "head", "T": "upload-file", "o": "output", "m": "max-time", "x": "proxy"}
@@ -24,7 +23,7 @@ _TAKES_VALUE = (
     | {"request", "header", "form", "form-string", "user", "url", "url-query", "upload-file", "oauth2-bearer"}
 )  # fmt: skip
 _SET_BY_CIRCUS = frozenset({"content-length", "transfer-encoding", "connection", "accept-encoding", "host"})
-_WORD_PART = re.compile(r"""\$'((?:[^'\\]|\\.)*+)'|'[^']*+'|"(?:[^"\\]|\\.)*+"|[\\^][ \t]*\r?\n|\\.""", re.DOTALL)
+_VARIABLE = re.compile(r"\$\{?[A-Z][A-Z0-9_]{2,}\}?")
 
 
 class BadCommand(Exception):
@@ -47,7 +46,7 @@ class _Command:
 def read_curl(text: str) -> tuple[dict[str, Value], list[str]]:
     """The settings, and notes on what is left to do. Nothing is run, and no file that it names is read."""
     command = _Command()
-    for option, value in _options(_words(text)):
+    for option, value in _options(_arguments(text)):
         _take(command, option, value)
     if not command.url:
         raise BadCommand("This command names no address. Copy all of it.")
@@ -66,6 +65,10 @@ def read_curl(text: str) -> tuple[dict[str, Value], list[str]]:
         command.notes.append(
             f"“{exposed[0]}” looks like a secret, and others can read it here. Put it in a connection."
         )
+    if body and command.method in {"GET", "HEAD"}:
+        command.notes.append(f"Circus sends no data with {command.method}. Choose POST, if the service takes that too.")
+    if variable := _VARIABLE.search(text):
+        command.notes.append(f"If {shorten(variable[0], 40)} stands for a value, put that in its place.")
     config = {
         "method": command.method or usual,
         "url": url,
@@ -75,27 +78,22 @@ def read_curl(text: str) -> tuple[dict[str, Value], list[str]]:
     return _literally({name: value for name, value in config.items() if value} | body), command.notes
 
 
-def _words(text: str) -> list[str]:
-    def rewrite(part: re.Match[str]) -> str:
-        if part[1] is not None:  # Bash's $'…', which browsers write and shlex does not know.
-            return shlex.quote(codecs.decode(part[1].encode("latin-1", "backslashreplace"), "unicode_escape"))
-        return " " if part[0][0] in "\\^" and part[0].endswith("\n") else part[0]
-
+def _arguments(text: str) -> list[str]:
     try:
-        words = shlex.split(_WORD_PART.sub(rewrite, text.strip().removeprefix("$ ")))
-        "".join(words).encode()
+        words = words_of(text)
     except ValueError:
         raise BadCommand("A quote in this command is not closed. Copy all of it.") from None
     if not words or words[0].lower() not in {"curl", "curl.exe"}:
         raise BadCommand("Paste a command that begins with the word curl.")
-    return words[1 : next((at for at, word in enumerate(words) if word in {"|", ">", "&&", ";"}), None)]
+    return words[1:]
 
 
 def _options(words: list[str]) -> Iterator[tuple[str, str]]:
     rest = iter(words)
     for word in rest:
         if word.startswith("--"):
-            yield word[2:], next(rest, "") if word[2:] in _TAKES_VALUE else ""
+            option, has_value, value = word[2:].partition("=")
+            yield option, next(rest, "") if option in _TAKES_VALUE and not has_value else value
         elif word.startswith("-"):
             for at, letter in enumerate(word[1:], 2):
                 if (option := _SHORT.get(letter, letter)) in _TAKES_VALUE:

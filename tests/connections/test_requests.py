@@ -131,10 +131,28 @@ def read_curl(circus, command):
             {"method": "POST", "send": "multipart", "form": {"a": "1", "f": ""}},
         ),
         ("curl https://a.example/x --data-binary @body.xml", {"method": "POST", "send": "file"}),
+        (
+            'curl ^"https://a.example/x?a=1^&b=2^" ^\r\n  --data-raw ^"^{^\\^"a^\\^":^\\^"b c^\\^"^}^"',
+            {"method": "POST", "query": {"a": "1", "b": "2"}, "json": {"a": "b c"}},
+        ),
+        *(
+            (command, {"method": "PUT", "headers": {"A": "b – c"}})
+            for command in (
+                "curl –X PUT —header “A: b – c” ‘https://a.example/x’",
+                "```sh\n# It's easy\n$ curl --request=PUT https://a.example/x \\\n\xa0\xa0-H 'A: b – c'\n```",
+                "curl https://a.example/x \\ -X PUT \\ -H 'A: b – c'",
+                "curl.exe -X `\n PUT `\n https://a.example/x -H 'A: b – c'",
+            )
+        ),
     ],
 )
 def test_a_curl_command_becomes_settings(circus, command, config):
     assert read_curl(circus, command)["config"] == {"url": "https://a.example/x"} | config
+
+
+def test_what_a_pasted_command_will_not_do_as_written_is_said(circus):
+    data, variable = read_curl(circus, 'curl -X GET https://a.example -d a=1 -H "X-Shop: $SHOP"')["notes"]
+    assert ("no data with GET" in data, "$SHOP" in variable) == (True, True)
 
 
 def test_a_pasted_command_sends_what_it_said_and_its_token_is_sealed(circus, service):
