@@ -2,10 +2,12 @@
 
 import calendar
 import hashlib
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any
+from xml.sax import SAXException
 
 import feedparser
 
@@ -14,10 +16,12 @@ from runtime.engine.values import Value, dump_json
 from runtime.outgoing.http import Reply
 from runtime.outgoing.markup import decode, parse, plain_text, web_address
 
+_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
+
 
 def entries_of(reply: Reply) -> list[Value]:
-    # They can swell a small feed without bound. Dropping the zeros shows them in UTF-16 and UTF-32 too.
-    if b"<!ENTITY" in reply.body.replace(b"\0", b""):
+    markup = reply.body.replace(b"\0", b"")  # So that it can be searched in UTF-16 and UTF-32 too.
+    if b"<!ENTITY" in markup:  # They can swell a small feed without bound.
         raise StepError(
             "the feed defines XML entities of its own, which Circus does not read", "BAD_REPLY", permanent=True
         )
@@ -32,6 +36,9 @@ def entries_of(reply: Reply) -> list[Value]:
         raise StepError(
             f"what is at this address is not an RSS or Atom feed{_hint(reply)}", "BAD_REPLY", permanent=True
         )
+    # Feeds with small mistakes are common, and are read. One that was cut short would end in half an entry.
+    if isinstance(feed.get("bozo_exception"), SAXException) and not _END.search(markup):
+        raise StepError("the feed breaks off before its end; try again later", "BAD_REPLY")
     return [_entry(entry, str(reply.address)) for entry in feed.entries]
 
 

@@ -1,16 +1,20 @@
 """Reading HTML. Loaded on first use."""
 
+import codecs
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
+from unicodedata import normalize
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from runtime.engine.errors import TooLarge
-from runtime.engine.values import Value
+from runtime.engine.scales import too_large
+from runtime.engine.values import MAX_JSON_BYTES, Value
 
 _UNSEEN = ["script", "style", "template", "noscript"]
 _INLINE = frozenset(
@@ -21,20 +25,26 @@ _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)")
 _NEEDS_NO_END = re.compile(
     r"br|d[dt]|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr|path|circle|rect|line|use|stop"
 )
+_SOFT_HYPHEN = "\xad"
 _MARK = "\0"  # No parsed text holds it.
+_CELLS = frozenset({"td", "th"})
+_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "latin1": "cp1252", "us-ascii": "cp1252"}
 _MAX_TAGS = 200_000
 _MAX_DEPTH = 2000
 _MAX_COLUMNS = 200
 
 
 def decode(data: bytes, charset: str | None) -> str:
-    """By the header, else by the page's own word, else as browsers fall back."""
+    """By its byte-order mark, else by the header, else by the page's own word, else as browsers fall back."""
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode(json.detect_encoding(data), "replace")
     declared = _DECLARED_CHARSET.search(data[:2048])
-    if named := charset or (declared and declared[1].decode()):
+    # A page whose own word can be read byte by byte is not in UTF-16, whatever that word is.
+    if named := charset or (declared and b"utf-16" not in declared[1].lower() and declared[1].decode()):
         with suppress(LookupError, UnicodeError):
-            return data.decode("cp1252" if named.lower() in {"iso-8859-1", "latin1"} else named, "replace")
+            return data.decode(_AS_BROWSERS_READ.get(named.lower(), named), "replace")
     with suppress(UnicodeError):
-        return data.decode("utf-8-sig")
+        return data.decode()
     return data.decode("cp1252", "replace")
 
 
@@ -70,7 +80,8 @@ def _lines(element: LexborNode | None) -> list[str]:
         else:
             edge = _MARK if node.tag in _INLINE else "\n"
             left += [edge, *reversed([*node.iter(include_text=True)]), edge]
-    return [line for line in "".join(parts).split("\n") if _unmarked(line)]
+    seen = normalize("NFC", "".join(parts).replace(_SOFT_HYPHEN, ""))
+    return [line for line in seen.split("\n") if _unmarked(line)]
 
 
 def _unmarked(line: str) -> str:
@@ -105,20 +116,48 @@ def values_after(words: str, root: LexborNode) -> Iterator[str]:
 
 
 def rows_of(table: LexborNode) -> list[dict[str, Value]]:
-    """Keyed by the first row. Cells stay text, so that leading zeros stay too."""
-    lines = [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
-    grid = [cells for row in lines if (cells := [*_cells(row)][:_MAX_COLUMNS])]
+    """Keyed by the first row that is no title. Cells stay text, so that leading zeros stay too."""
+    rows = [
+        [(text_of(cell), _span(cell, "colspan"), _span(cell, "rowspan")) for cell in row.iter() if cell.tag in _CELLS]
+        for part in table.iter()
+        for row in part.iter()
+        if row.tag == "tr"
+    ]
+    if len(rows) > 1 and len(rows[0]) == 1 and rows[0][0][1] > 1:
+        del rows[0]
+    grid = [cells for cells in _laid_out(rows) if cells]
     names: list[str] = []
     for number in range(1, max(map(len, grid), default=0) + 1):
         name = grid[0][number - 1] if number <= len(grid[0]) else ""
-        names.append(name if name and name not in names else f"{name or 'Column'} {number}")
+        while not name or name in names:
+            name = f"{name or 'Column'} {number}"
+        names.append(name)
     return [
         dict.fromkeys(names) | {name: cell or None for name, cell in zip(names, row, strict=False)} for row in grid[1:]
     ]
 
 
-def _cells(row: LexborNode) -> Iterator[str]:
-    for cell in row.iter():
-        if cell.tag in {"td", "th"}:
-            span = (cell.attributes.get("colspan") or "")[:2]
-            yield from [text_of(cell), *[""] * (int(span) - 1 if span.isdecimal() else 0)]
+def _span(cell: LexborNode, attribute: str) -> int:
+    written = (cell.attributes.get(attribute) or "").strip()[:4]
+    return max(int(written), 1) if written.isdecimal() else 1
+
+
+def _laid_out(rows: list[list[tuple[str, int, int]]]) -> Iterator[list[str]]:
+    """A cell that reaches down stands in each of its rows, or the cells beside it would slip into its column."""
+    reaching_down: dict[int, tuple[str, int]] = {}
+    characters = 0
+    for number, cells in enumerate(rows):
+        line = {at: text for at, (text, last) in reaching_down.items() if last >= number}
+        if (characters := characters + sum(map(len, line.values()))) > MAX_JSON_BYTES:
+            raise too_large()
+        at = 0
+        for text, across, down in cells:
+            while at in line:
+                at += 1
+            if at >= _MAX_COLUMNS:
+                raise TooLarge(f"the table has more than {_MAX_COLUMNS} columns; pick its cells by a CSS selector")
+            for column in range(at, min(at + across, _MAX_COLUMNS)):
+                line[column] = text if column == at else ""
+                if down > 1:
+                    reaching_down[column] = line[column], number + down - 1
+        yield [line.get(at, "") for at in range(max(line, default=-1) + 1)]

@@ -92,3 +92,34 @@ def test_a_selector_that_cannot_be_read_is_a_problem_in_the_editor(circus):
 def test_a_page_that_would_take_minutes_to_parse_is_refused(circus, serve):
     step = node("READ_PAGE", url=serve("<div>" * 150_000), picks=[{"name": "a", "find": "title"}])
     assert run_step(circus, step)["output"]["code"] == "TOO_LARGE"
+
+
+def test_a_feed_that_breaks_off_is_an_error_and_one_with_a_small_mistake_is_read(circus, serve):
+    cut, sloppy = (serve(text, "application/rss+xml") for text in (RSS[: RSS.index("Odd")], RSS.replace("&amp;", "&")))
+    assert "breaks off" in run_step(circus, node("READ_FEED", url=cut))["message"]
+    assert len(run_step(circus, node("READ_FEED", url=sloppy))["output"]) == 2
+
+
+def test_a_tables_cells_stay_in_their_columns_below_a_title_and_beside_a_tall_cell(circus, serve):
+    url = serve(
+        "<table><tr><th colspan=3>Teas<tr><th>Land<th>Tea<th>Tin"
+        "<tr><td rowspan=2>Japan<td>Sencha<td rowspan=3>Red<tr><td>Matcha<tr><td>India<td>Assam</table>"
+    )
+    rows = run_step(circus, node("READ_PAGE", url=url, picks=[{"name": "teas", "find": "table"}]))["output"]["teas"]
+    assert [*rows[0]] == ["Land", "Tea", "Tin"]
+    assert [" ".join(row.values()) for row in rows] == ["Japan Sencha Red", "Japan Matcha Red", "India Assam Red"]
+
+
+@pytest.mark.parametrize(
+    ("page", "encoding"),
+    [
+        ("<p>Größe: 5", "utf-16"),
+        ("<meta charset=windows-1252><p>Größe: 5", "utf-8-sig"),
+        ("<meta charset=utf-16><p>Größe: 5", "utf-8"),
+        ("<meta charset=us-ascii><p>Größe: 5", "cp1252"),
+        ("<p>Gro\u0308&shy;ße: 5", "utf-8"),
+    ],
+)
+def test_a_pages_words_are_read_as_a_browser_shows_them(circus, serve, page, encoding):
+    step = node("READ_PAGE", url=serve(page, encoding=encoding), picks=[{"name": "size", "words": "Größe"}])
+    assert run_step(circus, step)["output"] == {"size": "5"}
