@@ -116,3 +116,12 @@ def test_the_test_button_says_what_is_wrong(circus, server):
     assert message().startswith("Signed in to")
     assert "did not let Circus in" in message(user="stranger")
     assert "secure connection" in message(security="verified")
+
+
+def test_a_statement_that_begins_with_with_gives_rows_only_if_its_main_part_does(sql, server):
+    if server.is_mysql:
+        pytest.skip("Only PostgreSQL can change rows inside WITH.")
+    moving = "WITH old AS (DELETE FROM people WHERE id = 1 RETURNING *) INSERT INTO people SELECT 9, name FROM old"
+    assert sql(moving, action="change") == {"changed": 1, "rows": []}
+    locking = "WITH wanted AS (SELECT 9) SELECT name FROM people WHERE id IN (TABLE wanted) FOR UPDATE"
+    assert sql(locking, action="change")["rows"] == [{"name": "Ada"}]

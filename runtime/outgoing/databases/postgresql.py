@@ -21,7 +21,7 @@ from runtime.outgoing.databases.binding import Array, Statement, bind
 from runtime.outgoing.databases.rows import Rows
 
 _MODES = {"verified": "verify-full", "unverified": "require", "none": "disable"}
-_GIVES_ROWS = re.compile(r"\breturning\b|^\s*select\b(?!.*\binto\b)", re.IGNORECASE | re.DOTALL)
+_VERBS = frozenset({"select", "insert", "update", "delete", "merge"})
 _ROWS_BETWEEN_PAUSES = 500
 _PASSING_FAULTS = ("40", "53", "55", "57")
 """Classes of SQLSTATE: deadlocks, resources, locks and restarts."""
@@ -100,7 +100,7 @@ async def _execute(
         for value in statement.parameters
     ]
     # Both ways use the extended protocol, in which the server takes one statement only.
-    if query.may_change and not _GIVES_ROWS.search(statement.words):
+    if query.may_change and not _gives_rows(statement):
         await cursor.execute(statement.sql.encode(), parameters, prepare=True)
         return {"changed": max(cursor.rowcount, 0), "rows": []}
     stream: Any = cursor.stream(statement.sql.encode(), parameters)
@@ -113,6 +113,16 @@ async def _execute(
                 attempt.made_progress()
                 await asyncio.sleep(0)
     return {"changed": len(rows.taken) if query.may_change else 0, "rows": rows.taken}
+
+
+def _gives_rows(statement: Statement) -> bool:
+    """By its outermost words, since what a part in brackets returns goes to the rest of the statement."""
+    depth, words = 0, []
+    for word in re.findall(r"[()]|\w+", statement.words.lower()):
+        depth += (word == "(") - (word == ")")
+        words += [] if depth else [word]
+    verb = next((word for word in words if word in _VERBS), "") if words[:1] == ["with"] else "".join(words[:1])
+    return "returning" in words or (verb == "select" and "into" not in words)
 
 
 def _in_words(error: psycopg.Error, is_broken: bool) -> StepError:
