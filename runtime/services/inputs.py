@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form
 from runtime.engine.formulas.comparing import paid_text
-from runtime.engine.formulas.numbers import as_number
+from runtime.engine.formulas.numbers import EXACT, as_number, calculate
 from runtime.engine.formulas.syntax import lone_formula, parse_template
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Filled, Templates, as_fields, chosen, unless_formula
@@ -101,9 +101,10 @@ def _as_type(value_type: ValueType, value: Value) -> Value:
         case "number":
             return as_number(value)
         case "integer":
-            if (number := as_number(value)) != int(number):
+            # Calculating bounds it: as an int, 1e999999999 would take hours to make.
+            if type(number := calculate(EXACT.add, value, 0)) is not int:
                 raise wrong_value(value, "is not a whole number")
-            return int(number)
+            return number
         case "boolean":
             return as_truth(value)
         case "object" | "pairs":

@@ -22,6 +22,7 @@ def split_header(rows: Iterator[Row], options: Options, notes: list[str]) -> tup
     if wanted and (not sample or sample[0].number != wanted):
         raise unreadable(f"row {wanted} is empty; set “Header row” to the row that names the columns")
     if not sample:
+        notes.append("The file is empty, so the list is too.")
         return [], rows
     at = 0 if wanted else _position(sample)
     if at:

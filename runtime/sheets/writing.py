@@ -109,7 +109,8 @@ def _cell_writer(workbook: Any, sheet: Any) -> Callable[[int, int, Value], None]
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    if len(text) > _MAX_CELL_CHARACTERS:
+    # An emoji counts twice, and the library would cut the text without a word.
+    if len(text) > _MAX_CELL_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > _MAX_CELL_CHARACTERS:
         raise TooLarge(f"{quote(text)} is longer than the {_MAX_CELL_CHARACTERS:,} characters that a cell holds")
     if text.startswith("<r>") and text.endswith("</r>"):  # The library would take this for its own markup.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)

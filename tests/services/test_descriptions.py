@@ -89,6 +89,12 @@ def test_an_open_service_needs_no_connection_and_a_typed_key_is_kept_out_of_the_
     assert KEY not in saved
 
 
+def test_a_whole_number_with_a_vast_exponent_is_refused_and_not_written_out(circus, types, service):
+    vast = "{{ '1e999999999' | from_json }}"
+    step = node(types["create_order"], connection=sign_in(circus, service()), quantity=vast)
+    assert run_step(circus, step)["output"]["code"] == "TOO_LARGE"
+
+
 def test_headers_from_data_cannot_lead_a_connections_secret_to_another_site(circus, types, service):
     shop = service()
     step = node(types["get_status"], connection=sign_in(circus, shop), moreHeaders="{{ payload }}")
@@ -140,6 +146,9 @@ REFUSED = {
     "levels deep": '{"a":' * 100_000,
     "larger than": " " * (MAX_BYTES + 1),
     "Swagger 2": '{"swagger": "2.0"}',
+    "line 3: it is indented with a tab": "openapi: 3.0.0\ninfo:\n\ttitle: Shop",
+    "no-break space": "openapi:\xa03.0.0\ninfo: {}",
+    "fence from Markdown": "```yaml\nopenapi: 3.0.0\n```",
     "web page": "<!doctype html>",
     "not valid JSON": '{"openapi": "3.0.0"',
     "whole address": "openapi: 3.0.0\nservers: [{url: /api}]",

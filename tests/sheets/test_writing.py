@@ -54,7 +54,8 @@ def test_a_workbook_has_real_dates_and_numbers_but_never_rounds_an_id():
     )
 
 
-def test_text_too_long_for_a_cell_is_refused_rather_than_cut():
+@pytest.mark.parametrize("text", ["x" * 40_000, "🎪" * 20_000], ids=["letters", "emoji"])
+def test_text_too_long_for_a_cell_is_refused_rather_than_cut(text):
     with pytest.raises(TooLarge) as raised:
-        write([{"a": ""}, {"a": "x" * 40_000}], "xlsx")
+        write([{"a": ""}, {"a": text}], "xlsx")
     assert raised.value.details["row"] == 2

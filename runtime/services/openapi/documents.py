@@ -16,6 +16,11 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _WORDS |= {spell(word): value for word, value in _WORDS.items() for spell in (str.title, str.upper)}
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,30})")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_MISTAKES = {
+    "\t": "it is indented with a tab; use spaces",
+    "\xa0": "there is a no-break space here or in the line above; type a plain space",
+    "```": "this is a fence from Markdown; remove it, and the one at the end",
+}
 
 
 class BadDescription(Exception):
@@ -64,7 +69,9 @@ def _read_yaml(text: str) -> Value:
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
         where = f" at line {mark.line + 1}" if mark else ""
-        raise BadDescription(f"The file is neither JSON nor valid YAML{where}: {problem}.") from None
+        lines = "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
+        cause = next((cause for sign, cause in _MISTAKES.items() if sign in lines), problem)
+        raise BadDescription(f"The file is neither JSON nor valid YAML{where}: {cause}.") from None
 
 
 def _built(events: Any) -> Value:
