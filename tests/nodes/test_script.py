@@ -95,7 +95,8 @@ def test_a_script_that_never_ends_holds_up_no_other_and_stops_when_cancelled_or_
 
     def is_long_script(process):
         try:
-            return process.name() == "monty" and process.nice() >= 10 and process.status() == "running"
+            threads = process.threads() if process.name() == "monty" and process.nice() >= 10 else []
+            return any(psutil.Process(thread.id).status() == "running" for thread in threads)  # The main one sleeps.
         except psutil.NoSuchProcess:
             return False
 
