@@ -1,7 +1,8 @@
 """Settings are pydantic models. Their forms, and the words for what is wrong with them, come from the same fields."""
 
 import typing
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -77,6 +78,12 @@ def _inner_model(annotation: Any) -> type[BaseModel] | None:
     return next(
         (arg for arg in typing.get_args(annotation) if isinstance(arg, type) and issubclass(arg, BaseModel)), None
     )
+
+
+def refuse_repeats(things: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"Two {things} have the same name, “{shorten(name, 60)}”. Rename one.")
 
 
 def complaints(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[str | None, str]]:

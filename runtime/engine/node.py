@@ -112,3 +112,9 @@ class Node(Settings):
     @classmethod
     def ports(cls, config: Mapping[str, Value]) -> dict[str, str]:
         return {**cls.own_ports(config), **({ERROR: "If it fails"} if cls.kind.on_failure == "error_port" else {})}
+
+
+def ports_named_in(rows: Value, setting: str) -> dict[str, str]:
+    """A port for each row of a list as it is typed, which may be anything."""
+    names = [row.get(setting) for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+    return {name: name for name in names if name and isinstance(name, str)}

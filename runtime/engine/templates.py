@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from runtime.engine.errors import BadFormula, StepError
 from runtime.engine.formulas import operators
+from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.formulas.expressions import Expressions, list_of, object_of
 from runtime.engine.formulas.fields import Formula
 from runtime.engine.formulas.syntax import field_path, lone_formula, parse_template
@@ -38,6 +39,13 @@ class Templates:
             return operators.joined(self.pieces(setting))
         value = self.value(setting)
         return lambda scope: as_text(value(scope))
+
+    def escaped(self, source: str, escape: Callable[[str], str]) -> Callable[[Scope], str]:
+        """Text in which what formulas fill in goes through `escape`, and what was typed does not."""
+        pieces = self.pieces(source)
+        return lambda scope: "".join(
+            piece if isinstance(piece, str) else escape(paid_text(scope, piece(scope))) for piece in pieces
+        )
 
     def value(self, setting: Value) -> Formula:
         """Any JSON with templates in its texts. A text that is exactly one formula keeps the value's type."""

@@ -7,16 +7,16 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from runtime.engine.effects import NEXT, Act, Call, Effect, Steps, Stored
 from runtime.engine.errors import StepError
-from runtime.engine.forms import Form
+from runtime.engine.forms import Form, refuse_repeats
 from runtime.engine.formulas.words import Words
-from runtime.engine.node import Example, Kind, Node
+from runtime.engine.node import Example, Kind, Node, ports_named_in
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
 from runtime.engine.values import Value, as_text, shorten
 from runtime.nodes import agent_answers as answers
 from runtime.nodes.agent_answers import AnswerField, Label, Unusable
 from runtime.nodes.agent_tools import ToolChoice, use_tool
-from runtime.nodes.patching import with_fields
+from runtime.nodes.patching import names_with, with_fields
 from runtime.outgoing.connections import ConnectionId, connection_form
 from runtime.outgoing.credentials.models import LanguageModels
 from runtime.outgoing.language_models.asking import ask
@@ -133,18 +133,13 @@ class Agent(Node):
             raise ValueError("Add the fields that the model should fill in.")
         if self.answer == "label" and not self.labels[1:]:
             raise ValueError("Add at least two labels for the model to choose from.")
-        names = [field.name for field in self.fields] + [label.name.strip().casefold() for label in self.labels]
-        if len(set(names)) < len(names):
-            raise ValueError(f"Two of the {'fields' if self.fields else 'labels'} have the same name. Rename one.")
+        refuse_repeats("fields", (field.name for field in self.fields))
+        refuse_repeats("labels", (label.name.strip().casefold() for label in self.labels))
         return self
 
     @classmethod
     def own_ports(cls, config: Mapping[str, Value]) -> Mapping[str, str]:
-        if config.get("answer") != "label":
-            return cls.kind.ports
-        labels = config["labels"] if isinstance(config.get("labels"), list) else []
-        names = [label.get("name") for label in labels if isinstance(label, dict)]
-        return {name: name for name in names if name and isinstance(name, str)}
+        return ports_named_in(config.get("labels"), "name") if config.get("answer") == "label" else cls.kind.ports
 
     def compile(self, templates: Templates) -> Act:
         prompt_of, instructions_of = templates.text(self.prompt), templates.text(self.instructions)
@@ -256,7 +251,7 @@ class Agent(Node):
         return f"Ask {self.model}: {words(self.prompt)}"
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
-        return None if incoming is None else incoming | {self.into}
+        return names_with(self.into, port, incoming)
 
     def flows_called(self) -> tuple[str, ...]:
         return tuple(tool.flow_id for tool in self.tools)

@@ -8,16 +8,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from runtime.engine.effects import ERROR, Act, Call, Delegated, Effect, Steps, Stored
+from runtime.engine.effects import Act, Call, Delegated, Effect, Steps, Stored
 from runtime.engine.errors import StepError
-from runtime.engine.forms import Form
+from runtime.engine.forms import Form, refuse_repeats
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Filled, Pairs, Templates, unless_formula
 from runtime.engine.values import Value, as_text, shorten
 from runtime.nodes.approval_fields import AskedField
-from runtime.nodes.patching import with_fields
+from runtime.nodes.patching import names_with, with_fields
 from runtime.outgoing.approvals import Approvals
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.connections import connection_form
@@ -118,8 +118,7 @@ class Approval(Node):
             raise ValueError("An approval waits at most a year. Shorten the wait.")
         if self._rounds > MAX_REMINDERS + 1:
             raise ValueError(f"That would be more than {MAX_REMINDERS} reminders. Remind them less often.")
-        if len({field.name for field in self.fields}) < len(self.fields):
-            raise ValueError("Two of the fields to fill in have the same name. Rename one.")
+        refuse_repeats("fields to fill in", (field.name for field in self.fields))
         return self
 
     @property
@@ -179,7 +178,7 @@ class Approval(Node):
         return f"Ask {who}, and wait up to {as_text(self.answer_within)} {unit}"
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
-        return incoming if incoming is None or port == ERROR else incoming | {"approval"}
+        return names_with("approval", port, incoming)
 
 
 def _story(answer: Value, scope: Scope) -> str:

@@ -3,14 +3,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from runtime.engine.effects import ERROR, NEXT, Act, Call, Steps
+from runtime.engine.effects import NEXT, Act, Call, Steps
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates, typed_pairs
 from runtime.engine.values import Value
-from runtime.nodes.patching import with_fields
+from runtime.nodes.patching import names_with, with_fields
 from runtime.nodes.table_settings import EXAMPLE_TABLE, TableNode
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.tables import Search, Tables
@@ -86,4 +86,4 @@ class FindRows(TableNode):
         return find + (rules and f" in which {rules}")
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
-        return incoming if incoming is None or port in {ERROR, "missing"} else incoming | {self._field}
+        return incoming if port == "missing" else names_with(self._field, port, incoming)

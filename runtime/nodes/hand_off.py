@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Generator
 from decimal import Decimal
 from functools import partial
@@ -8,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator, 
 
 from runtime.engine.effects import NEXT, Act, Call, Delegated, Effect, Steps, Stored
 from runtime.engine.errors import StepError, Terminated
-from runtime.engine.forms import Form, Settings
+from runtime.engine.forms import Form, Settings, refuse_repeats
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
@@ -99,9 +98,7 @@ class HandOff(Node):
     @field_validator("agents", "services")
     @classmethod
     def _have_their_own_slugs(cls, listed: list[Agent] | list[Service]) -> list[Agent] | list[Service]:
-        for slug, count in Counter(one.slug.lower() for one in listed).items():
-            if count > 1:
-                raise ValueError(f"Two have the slug “{slug}”. Rename one.")
+        refuse_repeats("slugs", (one.slug.lower() for one in listed))
         return listed
 
     @field_validator("signing_secret")

@@ -11,6 +11,7 @@ from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Filled, Templates
 from runtime.engine.values import Value, is_empty, wrong_value
+from runtime.nodes.patching import with_fields
 
 MAX_KEY_CHARACTERS = 500
 
@@ -75,8 +76,7 @@ class Memory(Node):
                 after = yield Stored("memory", request, lasting=action != "get")
             if action in {"set", "delete"}:
                 return NEXT, payload, None
-            patch = {field: after}
-            return (NEXT, payload | patch, patch) if isinstance(payload, dict) else (NEXT, patch, None)
+            return with_fields(NEXT, payload, {field: after})
 
         return act
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from runtime.engine.effects import NEXT, Act, Call, Steps
-from runtime.engine.forms import Form
+from runtime.engine.forms import Form, refuse_repeats
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
@@ -52,8 +52,7 @@ class ReadPage(Node):
     @field_validator("picks")
     @classmethod
     def _have_own_names(cls, picks: list[Pick]) -> list[Pick]:
-        if len({pick.name for pick in picks}) < len(picks):
-            raise ValueError("Two of them have the same name. Change one.")
+        refuse_repeats("of them", (pick.name for pick in picks))
         return picks
 
     def compile(self, templates: Templates) -> Act:

@@ -1,5 +1,4 @@
 import re
-from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field
@@ -7,7 +6,6 @@ from pydantic import Field
 from runtime.engine.effects import NEXT, Act, Call, Steps
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form
-from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
@@ -49,7 +47,7 @@ class SendChat(Node):
     ] = False
 
     def compile(self, templates: Templates) -> Act:
-        title, message = _quietly(templates, self.title), _quietly(templates, self.message)
+        title, message = templates.escaped(self.title, _quietly), templates.escaped(self.message, _quietly)
 
         def act(scope: Scope) -> Steps:
             if not (text := shorten(message(scope).strip(), _MAX_CHARACTERS)):
@@ -69,12 +67,8 @@ def without_mentions(data: str) -> str:
     return _CALLS_PEOPLE.sub("\\g<0>\u200b", data)
 
 
-def _quietly(templates: Templates, source: str) -> Callable[[Scope], str]:
-    pieces = templates.pieces(source)
-    return lambda scope: "".join(
-        piece if isinstance(piece, str) else without_mentions(paid_text(scope, piece(scope))[:_MAX_CHARACTERS])
-        for piece in pieces
-    )
+def _quietly(data: str) -> str:
+    return without_mentions(data[:_MAX_CHARACTERS])
 
 
 async def _perform(request: Value, attempt: Attempt) -> None:

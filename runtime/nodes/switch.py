@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 from runtime.engine.effects import ERROR, Act, Send
 from runtime.engine.forms import Form, Settings
 from runtime.engine.formulas.words import Words
-from runtime.engine.node import Example, Kind, Node
+from runtime.engine.node import Example, Kind, Node, ports_named_in
 from runtime.engine.rules import Match, Rules, compile_rules, describe_rules
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
@@ -53,9 +53,7 @@ class Switch(Node):
 
     @classmethod
     def own_ports(cls, config: Mapping[str, Value]) -> Mapping[str, str]:
-        cases = config["cases"] if isinstance(config.get("cases"), list) else []
-        names = [case.get("port") for case in cases if isinstance(case, dict)]
-        return {**{name: name for name in names if name and isinstance(name, str)}, **cls.kind.ports}
+        return {**ports_named_in(config.get("cases"), "port"), **cls.kind.ports}
 
     def compile(self, templates: Templates) -> Act:
         cases = [(case.port, compile_rules(case.rules, case.match, templates)) for case in self.cases]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from runtime.engine.effects import ERROR, NEXT, Act, Steps, Stored
+from runtime.engine.effects import NEXT, Act, Steps, Stored
 from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
@@ -14,7 +14,7 @@ from runtime.engine.scales import checked_json
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Pairs, Templates, typed_pairs, unless_formula
 from runtime.engine.values import Value, as_list
-from runtime.nodes.patching import with_fields
+from runtime.nodes.patching import names_with, with_fields
 from runtime.nodes.table_settings import EXAMPLE_TABLE, TableNode
 
 MAX_ROWS_AT_ONCE = 100_000
@@ -87,7 +87,7 @@ class _Writing(TableNode):
         return f"a row for each of {words(self.items)}" if self._is_list else "a row"
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
-        return incoming if incoming is None or port == ERROR else incoming | {"saved"}
+        return names_with("saved", port, incoming)
 
 
 class AddRows(_Writing):

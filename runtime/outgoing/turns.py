@@ -14,17 +14,9 @@ _gates: WeakValueDictionary[tuple[object, str], asyncio.Semaphore] = WeakValueDi
 async def turn_at(connection_id: str, most_at_once: int, attempt: Attempt) -> AsyncIterator[None]:
     """The limit is for this process. Waiting for a turn is not idle time."""
     gate = _gates.setdefault((asyncio.get_running_loop(), connection_id), asyncio.Semaphore(most_at_once))
-    waiting = asyncio.create_task(_stay_awake(attempt))
+    with attempt.off_the_clock():
+        await gate.acquire()
     try:
-        async with gate:
-            waiting.cancel()
-            attempt.made_progress()
-            yield
+        yield
     finally:
-        waiting.cancel()
-
-
-async def _stay_awake(attempt: Attempt) -> None:
-    while True:
-        attempt.made_progress()
-        await asyncio.sleep(attempt.idle_seconds / 4)
+        gate.release()

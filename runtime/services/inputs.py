@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form
-from runtime.engine.formulas.comparing import paid_text
+from runtime.engine.formulas.comparing import as_truth
 from runtime.engine.formulas.numbers import EXACT, as_number, calculate
 from runtime.engine.formulas.syntax import lone_formula, parse_template
 from runtime.engine.scope import Scope
@@ -17,7 +17,6 @@ from runtime.engine.values import Value, as_list, as_text, wrong_value
 from runtime.services.operations import Input, ValueType
 
 _WIDGETS = {"text": "text", "object": "json", "rows": "json", "any": "json", "pairs": "pairs"}
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def as_field(given: Input) -> tuple[Any, Any]:
@@ -61,11 +60,8 @@ def compile_input(given: Input, setting: Value, templates: Templates) -> Callabl
 
 
 def _formula(given: Input, setting: Value, templates: Templates) -> Callable[[Scope], Value]:
-    if isinstance(setting, str) and (escape := given.escape):
-        pieces = templates.pieces(setting)
-        return lambda scope: "".join(
-            piece if isinstance(piece, str) else escape(paid_text(scope, piece(scope))) for piece in pieces
-        )
+    if isinstance(setting, str) and given.escape:
+        return templates.escaped(setting, given.escape)
     value = templates.value(setting)
     # Commas that were typed part a list. Those in data belong to the data.
     if given.type == "list" and isinstance(setting, str) and setting and not lone_formula(parse_template(setting)):
@@ -112,9 +108,3 @@ def _as_type(value_type: ValueType, value: Value) -> Value:
         case "rows":
             return [value] if isinstance(value, dict) else [as_fields(row) for row in as_list(value)]
     return value
-
-
-def as_truth(value: Value) -> bool:
-    if (truth := _TRUTHS.get(as_text(value).strip().lower())) is None:
-        raise wrong_value(value, "is neither yes nor no")
-    return truth

@@ -11,6 +11,7 @@ from runtime.engine.formulas.numbers import spelt_number
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_text, quote, wrong_value
 
+_TRUTHS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.{0,24})?")
 
 
@@ -27,6 +28,12 @@ def as_date(value: Value, zone: tzinfo) -> datetime:
     if (moment := spelt_date(value, zone)) is None:
         raise wrong_value(value, "is not a date written like 2030-12-31 or 2030-12-31T09:00")
     return moment
+
+
+def as_truth(value: Value) -> bool:
+    if (truth := _TRUTHS.get(as_text(value).strip().lower())) is None:
+        raise wrong_value(value, "is neither yes nor no")
+    return truth
 
 
 def equal(scope: Scope, left: Value, right: Value) -> bool:

@@ -1,17 +1,16 @@
 """The fields of a run's input."""
 
 import re
+from datetime import UTC
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
-from runtime.engine.formulas.comparing import as_date
+from runtime.engine.formulas.comparing import as_date, as_truth
 from runtime.engine.formulas.numbers import as_number
 from runtime.engine.formulas.words import field_label
-from runtime.engine.rules import is_true
-from runtime.engine.scope import Scope
 from runtime.engine.templates import as_fields
 from runtime.engine.values import Value, as_list, as_text, shorten, wrong_value
 from runtime.outgoing.files import is_file, not_a_file
@@ -103,11 +102,9 @@ class InputField(Settings):
             case "list":
                 return as_list(value)
             case "date":
-                as_date(value, Scope().zone)
+                as_date(value, UTC)
             case "boolean":
-                if not is_true(value) and as_text(value).strip().lower() not in {"false", "no", "off", "0"}:
-                    raise wrong_value(value, "is neither yes nor no")
-                return is_true(value)
+                return as_truth(value)
             case "object":
                 return as_fields(value)
             case "file" if not (isinstance(value, str) or is_file(value)):

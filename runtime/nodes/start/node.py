@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Annotated
@@ -6,7 +5,7 @@ from typing import Annotated
 from pydantic import ValidationInfo, field_validator
 
 from runtime.engine.effects import NEXT, Act
-from runtime.engine.forms import Form
+from runtime.engine.forms import Form, refuse_repeats
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scope import Scope
@@ -69,9 +68,7 @@ class Start(Node):
     @field_validator("fields")
     @classmethod
     def _have_their_own_names(cls, fields: list[InputField]) -> list[InputField]:
-        for name, count in Counter(field.name for field in fields).items():
-            if count > 1:
-                raise ValueError(f"Two fields are named “{name}”. Rename one.")
+        refuse_repeats("fields", (field.name for field in fields))
         return fields
 
     @field_validator("schedule", "form", "mailbox")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import secrets
+from contextlib import nullcontext
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -38,14 +38,9 @@ class _Outgrown(StepError):
 
 async def run_script(program: Program, request: Value, attempt: Attempt) -> Value:
     """Takes the `data` that the script can read, by name, and the time `zone`."""
-    running = asyncio.create_task(_run(program, request, attempt))
-    try:
-        # Waiting for a turn is not idle time. The script's own time is counted in its process.
-        while attempt.site.run_id and not (await asyncio.wait([running], timeout=attempt.idle_seconds / 2))[0]:
-            attempt.made_progress()
-        return await running
-    finally:
-        running.cancel()
+    # Waiting for a turn is not idle time. The script's own time is counted in its process.
+    with attempt.off_the_clock() if attempt.site.run_id else nullcontext():
+        return await _run(program, request, attempt)
 
 
 async def _run(program: Program, request: Value, attempt: Attempt) -> Value:

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 from runtime.engine.errors import TooLarge
-from runtime.engine.formulas.comparing import as_date
+from runtime.engine.formulas.comparing import as_date, as_truth
 from runtime.engine.formulas.numbers import as_number
 from runtime.engine.scope import Scope
 from runtime.engine.values import Value, as_text, is_empty, wrong_value
-from runtime.services.inputs import as_truth
 
 _TEXT_CHARACTERS = 1000
 """Notion takes 2,000 UTF-16 units in a piece, and a character may be two."""
