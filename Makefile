@@ -19,6 +19,9 @@ run: setup
 # Tools that load Django's settings get a data folder of their own, and never touch a real installation's.
 test check: export CIRCUS_DATA_DIR := $(CURDIR)/.venv/test-data
 
+# The tests start Circus hundreds of times, and each start would otherwise compile it again.
+test: export PYTHONDONTWRITEBYTECODE :=
+
 # More processes than cores, since the tests spend much of their time waiting for servers.
 test: setup-tests check
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)

@@ -40,7 +40,8 @@ def test_changes_made_while_out_of_reach_outlive_the_tab_but_a_typed_secret_is_n
     before = editor.stored()
     editor.card("alert").dblclick()
     editor.button("Replace").click()
-    page.context.set_offline(True)
+    # Chromium's offline mode would end with the tab, and let its parting save through.
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
     page.keyboard.type("https://chat.example/typed-secret")
     editor.close_settings()
     rename(editor, "Offline")
@@ -50,7 +51,6 @@ def test_changes_made_while_out_of_reach_outlive_the_tab_but_a_typed_secret_is_n
     with page.expect_event("close"):
         warning.value.accept()
 
-    page.context.set_offline(False)
     kept = str(page.context.storage_state()["origins"])
     assert ("Offline" in kept, "typed-secret" in kept) == (True, False)
     editor = Editor(page.context.new_page()).open(flow_id)
