@@ -35,8 +35,8 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.timeout(300 * TIMES)
 
-# These exist to call an address. Should a new one be missing here, the installation is switched off and sends nothing.
-CALLS_OUT = re.compile(r"/(preview/test|alert-rule/test|connections/\{id\}/(test|sign-in|models)|services/.*)/$")
+# These call out, and test_fuzzed_calls.py has them. Should one be missing here, a switched-off copy sends nothing.
+CALLS_OUT = re.compile(r"/(preview/test|alert-rule/test|connections/\{id\}/(test|sign-in|models))/$")
 TAKES_AWAY = re.compile(r"/(pause|archive|move|erasure|password|new-address|answer)/$")
 SHARP = [
     "",
