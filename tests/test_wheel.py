@@ -1,34 +1,30 @@
 import gzip
 import re
-import subprocess
-import sys
+import shlex
 import sysconfig
 import urllib.request
-from pathlib import Path
 
 from tests.support.flows import flow
+from tests.support.manual import ROOT, commands, follow
 
 
-def install_wheel(folder):
-    """A Python that has the wheel and its locked dependencies, and cannot see the checkout."""
-
-    def python(*words):
-        subprocess.run([sys.executable, *words], check=True)
-
-    python("-m", "build", "--wheel", "--no-isolation", "--outdir", folder, Path(__file__).parents[1])
-    python("-m", "venv", "--without-pip", folder / "env")
-    python(
-        "-m", "pip", "--python", folder / "env/bin/python", "install", "--no-deps", "--no-index", *folder.glob("*.whl")
-    )
-    (site_packages,) = folder.glob("env/lib/*/site-packages")
+def install(circus):
+    """As the manual says, but from the working tree and with no network: the dependencies are those already here."""
+    making, installing, serving = commands("docs/operations.md", "Installing")
+    follow(making, circus)
+    (site_packages,) = circus.folder.glob("*/lib/*/site-packages")
     (site_packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    return str(folder / "env/bin/circus")
+    from_here = f"--no-index --no-build-isolation {shlex.quote(str(ROOT))}"
+    follow(installing.replace('"git+file:///path/to/checkout"', from_here), circus)
+    circus.program = str(circus.folder / serving.split()[0])
+    circus.token = circus.command("token", "--admin", circus.email)
+    follow(serving, circus)
 
 
-def test_the_wheel_serves_the_app_and_runs_a_flow(tmp_path, monkeypatch, installation):
+def test_an_installation_by_pip_serves_the_app_and_runs_a_flow(tmp_path, monkeypatch, installation):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    circus = installation("memory", program=install_wheel(tmp_path))
+    install(circus := installation(with_admin=False, start=False))
     browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor(), urllib.request.ProxyHandler({}))
 
     assert circus.run(flow("start > end"))["message"] == "Done"

@@ -12,6 +12,7 @@ import pytest
 from tests.deploy.storing import SIGNING_SECRET, STORED, history_of
 from tests.support.approvals import answer
 from tests.support.client import request
+from tests.support.manual import commands, follow
 from tests.support.waiting import until
 
 RELEASES = sorted(path.stem for path in STORED.glob("*.backup"))
@@ -31,8 +32,8 @@ def upgraded(installation, release, size):
     code = PUT_BACK.format(path=str(STORED / f"{release}.backup"))
     subprocess.run([circus.program, "shell", "--no-imports", "-c", code], env=circus.environment, check=True)
     if size == "postgres":
-        circus.spawn("worker")
-        circus.spawn("web", "--port", str(circus.port))
+        for command in commands("docs/operations.md", "Several machines"):
+            follow(command, circus)
         until(circus.is_healthy, 120)
     else:
         circus.start()

@@ -1,4 +1,7 @@
+"""Backups and restores, with the commands that the manual gives for them."""
+
 import json
+import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,10 +14,12 @@ from tests.support.files import download, upload
 from tests.support.flows import flow, get, memory, notify, post, start, terminate, wait
 from tests.support.housekeeping import attempt, in_shell
 from tests.support.installation import Installation
+from tests.support.manual import commands, follow
 from tests.support.service import Service
 from tests.support.timetables import wind_back
 from tests.support.waiting import until
 
+PAGE = "docs/operations.md"
 EXACT = b'{"big":123456789012345678901234567890,"fine":0.10000000000000000001,"nul":"a\\u0000b"}'
 EVERY_ROW = """
 import hashlib, json
@@ -46,20 +51,20 @@ def original():
         made.expect(201, "POST", "batches/", {"action": "retry", "runIds": [made.failed["id"]]})
         made.expect(200, "PUT", "workspaces/1/alert-rule/", {})
         until(lambda: made.get("alerts/")["results"])
-        made.backup = made.folder / "circus.backup"
+        backing_up = commands(PAGE, "Backing up")[0]
+        made.backup = made.folder / backing_up.split()[-1]
         with ThreadPoolExecutor() as pool:
-            saving = pool.submit(attempt, made, "backup", made.backup)
+            saving = pool.submit(follow, backing_up, made)
             while not saving.done():
                 assert made.run(made.counter)["status"] == "success"
-        made.said = saving.result().stdout
+        made.said = saving.result()
         made.kill()
         yield made
 
 
-def restored(installation, original, size="memory", **options):
+def empty_beside_the_backup(installation, original, size="memory", **options):
     copy = installation(size, with_admin=False, start=False, **options)
-    done = attempt(copy, "restore", original.backup)
-    assert "switched off" in done.stdout, done.stderr
+    shutil.copy(original.backup, copy.folder)
     copy.token = original.token
     return copy
 
@@ -73,8 +78,12 @@ def test_a_backup_is_private_says_that_it_has_the_key_and_replaces_no_file(origi
     assert original.backup.read_bytes() == before
 
 
-def test_a_copy_on_postgresql_sends_nothing_until_it_is_switched_on(installation, original):
-    copy = restored(installation, original, "postgres", environment={"CIRCUS_ENCRYPTION_KEY": new_key()})
+def test_a_copy_on_postgresql_takes_a_new_key_and_sends_nothing_until_it_is_switched_on(installation, original):
+    old, new = new_key(), new_key()
+    copy = empty_beside_the_backup(installation, original, "postgres", environment={"CIRCUS_ENCRYPTION_KEY": old})
+    assert "switched off" in attempt(copy, "restore", original.backup).stdout
+    follow(commands(PAGE, "Changing the encryption key")[-1], copy, CIRCUS_ENCRYPTION_KEY=f"{new},{old}")
+    copy.environment["CIRCUS_ENCRYPTION_KEY"] = new
     wind_back(copy, [original.timed], 14 * 24 * 3600)
     original.shop.received.clear()
     copy.start()
@@ -99,10 +108,10 @@ def test_a_copy_on_postgresql_sends_nothing_until_it_is_switched_on(installation
 
 
 def test_a_backup_is_of_one_moment_and_its_open_runs_go_on(installation, original):
-    copy = restored(installation, original)
+    copy = empty_beside_the_backup(installation, original)
+    for command in commands(PAGE, "Restoring")[:-1]:
+        follow(command, copy)
     assert "data of its own" in attempt(copy, "restore", original.backup).stderr
-    copy.command("switch-on")
-    copy.start()
 
     until(lambda: not copy.get(f"runs/?flow={original.counter['id']}&status=open")["results"])
     runs = list(copy.every(f"runs/?flow={original.counter['id']}"))
@@ -115,16 +124,18 @@ def test_a_backup_is_of_one_moment_and_its_open_runs_go_on(installation, origina
 def test_every_row_survives_the_way_to_postgresql_and_back(installation, original, postgres):
     there = installation("memory", with_admin=False, start=False, environment={"DATABASE_URL": postgres.new_database()})
     back = installation("memory", with_admin=False, start=False)
+    backing_up, restoring, switching_on = commands(PAGE, "From SQLite to PostgreSQL")
     for source, target in ((original, there), (there, back)):
-        source.command("backup", str(file := target.folder / "moved"))
-        target.command("restore", str(file))
+        follow(backing_up.replace("FILE", file := str(target.folder / "moved")), source)
+        follow(restoring.replace("FILE", file), target)
 
     rows = json.loads(in_shell(original, EVERY_ROW))
     assert json.loads(in_shell(back, EVERY_ROW)) == rows
+    assert follow(switching_on, there) == "Switched on.\n"
     assert all(rows[label] for label in ("runtime.JournalChunk", "files.Part", "runtime.Secret", "recovery.Alert"))
 
 
-def test_a_damaged_backup_or_one_without_its_key_restores_nothing(installation, original):
+def test_a_damaged_backup_or_one_without_its_key_restores_nothing_unless_told_to(installation, original):
     copy = installation("memory", with_admin=False, start=False)
     cut, keyless, key = copy.folder / "cut", copy.folder / "keyless", original.folder / "data/encryption.key"
     cut.write_bytes(original.backup.read_bytes()[:-20])
@@ -133,6 +144,10 @@ def test_a_damaged_backup_or_one_without_its_key_restores_nothing(installation, 
     assert "damaged or cut short" in attempt(copy, "restore", cut).stderr
     assert "holds no encryption key" in attempt(copy, "restore", keyless).stderr
     assert "Restored" in attempt(copy, "restore", keyless, CIRCUS_ENCRYPTION_KEY=key.read_text()).stdout
+
+    lost = installation("memory", with_admin=False, start=False)
+    assert "Restored" in follow(f"{commands(PAGE, 'Backing up')[-1]} {keyless}", lost)
+    assert "The database went from" in follow(*commands(PAGE, "Retention"), lost)
 
 
 def test_a_backup_made_without_the_servers_key_does_not_pretend_to_have_it(original, tmp_path):

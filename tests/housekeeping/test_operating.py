@@ -4,15 +4,19 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.client import request
 from tests.support.connections import connect
 from tests.support.flows import flow, get, node, notify, start, terminate, wait
 from tests.support.housekeeping import attempt
+from tests.support.manual import commands, examples, follow
 from tests.support.waiting import until
 
+PAGE = "docs/operations.md"
 WATCHED = {"CIRCUS_LOG_FORMAT": "json", "CIRCUS_METRICS_TOKEN": "for-prometheus"}
+WATCHED["CIRCUS_PUBLIC_URL"] = "https://flows.example.com"
 
 
 @pytest.mark.parametrize("size", ["memory", "postgres"])
@@ -34,7 +38,7 @@ def test_after_a_rotation_under_load_the_new_key_alone_opens_everything(installa
         rotating = None
         while not (rotating and rotating.done()):
             answers.append(request("POST", published["webhookUrl"], {}, {"Authorization": "from-the-caller"})[1])
-            rotating = rotating or pool.submit(circus.command, "rotate-key")
+            rotating = rotating or pool.submit(follow, commands(PAGE, "Changing the encryption key")[0], circus)
     assert "encrypted anew" in rotating.result()
     assert {answer["message"] for answer in answers} == {"Down"}
 
@@ -66,7 +70,10 @@ def test_metrics_and_json_logs_tell_of_what_another_process_did(installation):
     until(lambda: circus.read(waiting)["status"] == "waiting")
 
     assert circus.call("GET", f"{circus.url}/metrics")[0] == 401
-    _, text = request("GET", f"{circus.url}/metrics", headers={"Authorization": "Bearer for-prometheus"})
+    (job,) = yaml.safe_load(*examples(PAGE, "yaml"))["scrape_configs"]
+    scraping = {"Host": job["static_configs"][0]["targets"][0], "Authorization": "Bearer for-prometheus"}
+    status, text = request("GET", f"{circus.url}/metrics", headers=scraping)
+    assert status == 200
 
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     values = {(sample.name, *sorted(sample.labels.values())): sample.value for sample in samples}
