@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SCHEME = re.compile(r"\s*([A-Za-z]{1,12}[ =]\s*)?")
 _OURS_TO_SET = frozenset({"content-length", "transfer-encoding", "connection"})
 _NAMING_A_HOST = frozenset({"host", "x-forwarded-host"})
-_NAME_IN_A_FORMULA = re.compile(r"""["']([\w-]{1,200})["']\s*+:""")
+_NAME_IN_A_FORMULA = re.compile(r"""(?<![\w-])([\w-]{1,200}+)["']?\s*+:""")
 
 
 def is_credential(name: str) -> bool:

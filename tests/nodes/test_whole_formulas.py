@@ -53,6 +53,11 @@ def test_a_token_written_into_a_formula_for_all_headers_is_hidden_and_refused(ci
     assert "Give each header a row of its own" in errors[0]
 
 
+def test_a_header_line_pasted_in_place_of_the_formula_does_not_show_its_token(circus):
+    saved, errors = problems_of(circus, get("https://a.example", headers="Authorization: Bearer a-typed-token"))
+    assert ("a-typed-token" in str(saved), len(errors)) == (False, 1)
+
+
 def test_text_in_place_of_names_and_values_is_a_problem_that_says_what_to_do(circus):
     assert problems_of(circus, get("https://a.example", query="a={{ payload.a }}"))[1] == [
         "“step”: “Query”: Give each name a value, or pick one field that holds them all."
