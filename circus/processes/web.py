@@ -65,6 +65,7 @@ class _Server(server.Server):  # type: ignore[misc]
     def _begin(self) -> None:
         _notice_resets()
         self.http_factory.buildProtocol = self._build_channel
+        self.http_factory.log = lambda _: None  # Twisted would format a line that nothing prints.
         self._life = server.twisted_loop.create_task(self._live())
 
     def _build_channel(self, _: object) -> _Channel:

@@ -12,7 +12,8 @@ from pydantic import Field, model_validator
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
 from runtime.engine.formulas.comparing import contains, paid_text
-from runtime.engine.formulas.operators import TESTS, Test
+from runtime.engine.formulas.numbers import spelt_number
+from runtime.engine.formulas.operators import NUMBERS, TESTS, Test
 from runtime.engine.formulas.words import Words
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates, has_formula
@@ -75,7 +76,7 @@ COMPARISONS = {
     ),
 }
 
-_ON_INTEGERS = {"=": eq, "!=": ne, ">": gt, ">=": ge, "<": lt, "<=": le}
+_ON_NUMBERS = {"=": eq, "!=": ne, ">": gt, ">=": ge, "<": lt, "<=": le}
 
 
 class Rule(Settings):
@@ -102,8 +103,8 @@ class Rule(Settings):
         comparison = COMPARISONS[self.op]
         left = templates.optional_value(self.left) if comparison.forgives_missing else templates.value(self.left)
         test, right = comparison.test, templates.value(self.right if comparison.needs_value else None)
-        if type(typed := self.right) is int and (on_integers := _ON_INTEGERS.get(self.op)):
-            return lambda scope: on_integers(a, typed) if type(a := left(scope)) is int else test(scope, a, typed)
+        if (number := spelt_number(typed := self.right)) is not None and (on_numbers := _ON_NUMBERS.get(self.op)):
+            return lambda scope: on_numbers(a, number) if type(a := left(scope)) in NUMBERS else test(scope, a, typed)
         if not (has_formula(typed) or isinstance(typed, list | dict)):
             return lambda scope: test(scope, left(scope), typed)
         return lambda scope: test(scope, left(scope), right(scope))
@@ -123,8 +124,15 @@ def compile_rules(rules: Sequence[Rule], match: str, templates: Templates) -> Co
     conditions = [rule.compile(templates) for rule in rules]
     if len(conditions) == 1:
         return conditions[0]
-    combine = all if match == "all" else any
-    return lambda scope: combine(condition(scope) for condition in conditions)
+    decisive = match == "any"
+
+    def holds(scope: Scope) -> bool:
+        for condition in conditions:
+            if condition(scope) == decisive:
+                return decisive
+        return not decisive
+
+    return holds
 
 
 def describe_rules(rules: Sequence[Rule], match: str, words: Words) -> str:

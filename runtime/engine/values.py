@@ -49,6 +49,7 @@ def _fraction(text: str) -> Decimal:
 _load_outside_json = msgspec.json.Decoder(float_hook=_fraction).decode
 _ONLY_STRUCTURE = (bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b'"[]{}')))
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_OTHER_SPELLINGS = re.compile(rb"\\[u/]")
 _QUOTED = re.compile(rb'"[^"]*"')
 
 
@@ -84,9 +85,9 @@ def parse_json(data: bytes, read: Callable[[bytes], Value] = _load_outside_json)
 def tidied_json(data: bytes) -> bytes:
     """JSON from outside, checked and spelt as we store it.
 
-    Only escapes have other spellings, and only long numbers can be refused, so without those no value need be built.
+    Only two escapes have other spellings, and only long numbers can be refused, so mostly no value need be built.
     """
-    if b"\\" in data or b"0" * 18 in data.translate(_DIGITS_AS_ZEROS):
+    if (b"\\" in data and _OTHER_SPELLINGS.search(data)) or b"0" * 18 in data.translate(_DIGITS_AS_ZEROS):
         return dump_json(parse_json(data))
     tidied: bytes = parse_json(data, lambda json: msgspec.json.format(json.decode(), indent=-1).encode())
     return tidied

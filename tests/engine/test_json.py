@@ -6,7 +6,7 @@ from runtime.engine.values import BadJson, dump_json, load_json, parse_json, tid
 PIECES = [
     *(bytes([sign]) for sign in b'[]{}",: \n\t\x00\x7f\xff-+.eE019a'),
     *(b"true", b"null", b"NaN", b'"a"', b'"a":', "é".encode(), b"\xed\xa0\x80", b"\xef\xbb\xbf"),
-    *(b"\\u0024", b"\\ud800", b"\\/", b"9" * 17, b"9" * 4400, b"[" * 101, b"]" * 101),
+    *(b"\\u0024", b"\\ud800", b"\\/", b"\\", b"n", b"9" * 17, b"9" * 4400, b"[" * 101, b"]" * 101),
 ]
 NEARLY_JSON = st.tuples(
     st.sampled_from([b"%s", b"[%s]", b'"%s"', b'{"a": %s}', b"[1%s]", b"[1e%s]"]),

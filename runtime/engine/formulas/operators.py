@@ -15,15 +15,15 @@ from runtime.engine.values import MAX_JSON_BYTES, Value, as_text
 
 Test: TypeAlias = Callable[[Scope, Value, Value], bool]
 
-_NUMBERS = (int, Decimal)
+NUMBERS = (int, Decimal)
 
 _ARITHMETIC: dict[str, tuple[Callable[[int, int], int] | None, Callable[[Decimal, Decimal], Decimal]]] = {
     "+": (operator.add, numbers.EXACT.add),
     "-": (operator.sub, numbers.EXACT.subtract),
     "*": (operator.mul, numbers.EXACT.multiply),
     "/": (None, numbers.divide),
-    "//": (None, numbers.floor_divide),
-    "%": (None, numbers.remainder),
+    "//": (operator.floordiv, numbers.floor_divide),
+    "%": (operator.mod, numbers.remainder),
     "**": (None, numbers.power),
 }
 
@@ -34,12 +34,14 @@ def constant(value: Value) -> Formula:
 
 def arithmetic(sign: str, left: Formula, right: Formula) -> Formula:
     on_integers, on_decimals = _ARITHMETIC[sign]
-    calculate, max_bits = numbers.calculate, numbers.MAX_BITS
+    calculate, max_bits, divides = numbers.calculate, numbers.MAX_BITS, sign in {"//", "%"}
 
     def result(scope: Scope) -> Value:
         a, b = left(scope), right(scope)
-        if on_integers and type(a) is int and type(b) is int and (exact := on_integers(a, b)).bit_length() < max_bits:
-            return exact
+        if type(a) is int and type(b) is int and on_integers and (b or not divides):
+            exact = on_integers(a, b)
+            if exact.bit_length() < max_bits:
+                return exact
         return calculate(on_decimals, a, b)
 
     return result
@@ -47,7 +49,7 @@ def arithmetic(sign: str, left: Formula, right: Formula) -> Formula:
 
 def _ordering(holds: Callable[[Any, Any], bool]) -> Test:
     def test(scope: Scope, a: Value, b: Value) -> bool:
-        return holds(a, b) if type(a) in _NUMBERS and type(b) in _NUMBERS else holds(*in_order(scope, a, b))
+        return holds(a, b) if type(a) in NUMBERS and type(b) in NUMBERS else holds(*in_order(scope, a, b))
 
     return test
 
