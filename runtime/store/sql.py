@@ -21,10 +21,11 @@ class Sql:
     """The driver's own cursor on this thread's connection. Django's wrappers take longer than a short statement."""
 
     def __init__(self) -> None:
-        self.connection = connection = connections["default"]
+        connection = connections["default"]
         if connection.connection is None:
             connection.ensure_connection()
-        self._errors, self._is_sqlite = connection.wrap_database_errors, connection.vendor == "sqlite"
+        self._ops, self._errors = connection.ops, connection.wrap_database_errors
+        self._is_sqlite = connection.vendor == "sqlite"
         with self._errors:
             self._cursor = connection.connection.cursor()
         # These end a SELECT. SQLite has one writer at a time, so no row is ever locked there.
@@ -33,7 +34,7 @@ class Sql:
 
     @cached_property
     def now(self) -> Any:
-        return self.connection.ops.adapt_datetimefield_value(datetime.now(UTC))
+        return self._ops.adapt_datetimefield_value(datetime.now(UTC))
 
     def execute(self, statement: str, parameters: Sequence[Any] = ()) -> int:
         """Returns how many rows it changed."""

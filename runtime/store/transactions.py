@@ -78,13 +78,13 @@ def _turn(connection: BaseDatabaseWrapper) -> Iterator[None]:
 
 def transact(operation: Callable[[Outbox], T]) -> T:
     """The operation may be called again: PostgreSQL breaks a deadlock, as of a parent and its child, by undoing one."""
-    attempt = 1
+    connection, attempt = transaction.get_connection(), 1
     while True:
         try:
-            outbox = Outbox()
-            with _turn(outbox.sql.connection), transaction.atomic():
+            with _turn(connection), transaction.atomic():
+                outbox = Outbox()
                 result = operation(outbox)
-            outbox.sql.connection.on_commit(outbox.deliver)
+            connection.on_commit(outbox.deliver)
             return result
         except OperationalError as error:
             if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK or attempt == _ATTEMPTS:

@@ -1,5 +1,6 @@
 import asyncio
 import random
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -144,6 +145,13 @@ class Storm:
                 self.endings_changed.add(run_id)
         return sum(ended_at is None for _, ended_at, *_ in runs)
 
+    def _faults_logged(self):
+        log = self.circus.server_log()
+        found = [match.start() for match in re.finditer("met a fault|was dropped", log)]
+        for position in found:
+            self.say(log[log.rfind("\n", 0, position) + 1 : position + 8000])
+        return found
+
     def _damage(self, accepted, count):
         stuck = self._look()
         parents = self._rows(
@@ -161,6 +169,5 @@ class Storm:
             "events run twice": len(parents) - count,
             "counted wrongly": abs(counted - sum(executions > 1 for *_, executions in parents)),
             "successes without their calls": max(3 * endings["Done"] - len(charges), 0),
-            "faults logged": self.circus.server_log().count("met a fault")
-            + self.circus.server_log().count("was dropped"),
+            "faults logged": len(self._faults_logged()),
         }
