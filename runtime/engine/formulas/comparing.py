@@ -1,9 +1,9 @@
 """Equality and order."""
 
 import re
-from contextlib import suppress
 from datetime import datetime, tzinfo
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from runtime.engine.errors import StepError
@@ -13,15 +13,23 @@ from runtime.engine.values import Value, as_text, quote, wrong_value
 
 _TRUTHS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.{0,24})?")
+_LONGEST_DATE = 40
 
 
 def spelt_date(value: Value, zone: tzinfo) -> datetime | None:
     """A date with no offset is in the flow's time zone."""
-    if isinstance(value, str) and _ISO_DATE.fullmatch(text := value.strip()):
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(text)
-            return moment if moment.tzinfo else moment.replace(tzinfo=zone)
-    return None
+    is_short = isinstance(value, str) and len(text := value.strip()) <= _LONGEST_DATE
+    return _date_in(text, zone) if is_short else None
+
+
+@lru_cache(maxsize=4096)
+def _date_in(text: str, zone: tzinfo) -> datetime | None:
+    """A list's rows repeat their dates, and are all compared with the same one."""
+    try:
+        moment = datetime.fromisoformat(text) if _ISO_DATE.fullmatch(text) else None
+    except ValueError:
+        return None
+    return moment and (moment if moment.tzinfo else moment.replace(tzinfo=zone))
 
 
 def as_date(value: Value, zone: tzinfo) -> datetime:
@@ -82,6 +90,6 @@ def contains(scope: Scope, whole: Value, part: Value) -> bool:
 
 
 def paid_text(scope: Scope, value: Value) -> str:
-    text = as_text(value)
+    text = value if type(value) is str else as_text(value)
     scope.spend(len(text))
     return text

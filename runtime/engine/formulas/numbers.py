@@ -4,6 +4,7 @@ import decimal
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import cache
 from typing import TypeAlias
 
 from runtime.engine.errors import StepError, TooLarge
@@ -40,7 +41,10 @@ def as_whole(value: Value, least: int, most: int) -> int:
 
 def calculate(operation: Callable[[Decimal, Decimal], Decimal], left: Value, right: Value) -> Number:
     try:
-        result = operation(Decimal(as_number(left)), Decimal(as_number(right)))
+        result = operation(
+            left if type(left) is Decimal else Decimal(left if type(left) is int else as_number(left)),
+            right if type(right) is Decimal else Decimal(right if type(right) is int else as_number(right)),
+        )
         if not result.is_finite():
             raise ZeroDivisionError
         return int(result) if result == result.to_integral_value() else EXACT.normalize(result)
@@ -52,10 +56,15 @@ def calculate(operation: Callable[[Decimal, Decimal], Decimal], left: Value, rig
         raise wrong_value(left, "gives no result in this calculation") from None
 
 
+@cache
+def _with_digits(count: int) -> decimal.Context:
+    return decimal.Context(prec=count)
+
+
 def _cut_if_endless(result: Decimal) -> Decimal:
-    if len(result.as_tuple().digits) < MAX_DIGITS:
+    if f"{result.copy_abs():e}".find("e") <= MAX_DIGITS:  # Its digits and a point. Listing them takes far longer.
         return result
-    return decimal.Context(prec=_ENDLESS_DIGITS + max(result.adjusted(), 0)).plus(result)
+    return _with_digits(_ENDLESS_DIGITS + max(result.adjusted(), 0)).plus(result)
 
 
 def divide(left: Decimal, right: Decimal) -> Decimal:
@@ -84,11 +93,11 @@ def power(base: Decimal, exponent: Decimal) -> Decimal:
 
 
 def total(values: list[Value]) -> Number:
-    if all(type(value) is int for value in values):
+    if (types := set(map(type, values))) <= {int}:
         return calculate(EXACT.add, sum(values), 0)
 
     def add_all(start: Decimal, _: Decimal) -> Decimal:
         with decimal.localcontext(EXACT):
-            return Decimal(sum(map(as_number, values), start))
+            return Decimal(sum(values if types <= {int, Decimal} else map(as_number, values), start))
 
     return calculate(add_all, 0, 0)

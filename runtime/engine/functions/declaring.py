@@ -55,11 +55,15 @@ class Function:
         return True
 
     def bind(self, arguments: list[Formula], named: dict[str, Formula]) -> Formula:
+        body = self.body
+
         def call(scope: Scope) -> Value:
-            values = [argument(scope) for argument in arguments]
-            options = {name: argument(scope) for name, argument in named.items()}
+            values = [scope]
+            for argument in arguments:
+                values.append(argument(scope))  # noqa: PERF401 (a comprehension costs a call)
+            options = named and {name: argument(scope) for name, argument in named.items()}
             try:
-                return self.body(scope, *values, **options)
+                return body(*values, **options) if options else body(*values)
             except (ArithmeticError, ValueError):
                 raise StepError(f"“{self.title}” was given a number or date that is out of range") from None
 

@@ -9,10 +9,11 @@ from runtime.engine.scope import Scope
 from runtime.engine.values import Value, as_text, wrong_value
 
 function = Group("Numbers and money", ("number",))
+_STEPS = {decimals: Decimal(1).scaleb(-decimals) for decimals in range(-30, 31)}
 
 
 def _rounded(value: Value, decimals: Value, rounding: str) -> Number:
-    step = Decimal(1).scaleb(-as_whole(decimals, -30, 30))
+    step = _STEPS[as_whole(decimals, -30, 30)]
     return calculate(lambda number, _: number.quantize(step, rounding, EXACT), value, 0)
 
 
