@@ -30,7 +30,7 @@ function withStoredSecrets(fields: Field[], typed: Json, stored: Json | undefine
       safe[name] = Object.fromEntries(
         Object.keys(value).map((key) => [key, (isJsonObject(before) && before[key]) || ""]),
       );
-    else if (widget === "secret") safe[name] = before ?? "";
+    else if (widget === "secret" || (widget === "pairs" && callsOut)) safe[name] = before ?? "";
     else if (inner.length) safe[name] = withStoredSecrets(inner, value, before, callsOut);
   }
   return safe;
