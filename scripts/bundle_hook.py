@@ -16,7 +16,9 @@ class BundleHook(BuildHookInterface[BuilderConfig]):
         if shutil.which("npm") is None:
             raise SystemExit("Building Circus from source needs Node.js 20.19 or later, with npm on PATH.")
         static = Path(self.root, "static")
-        if not (static / "node_modules").exists():
+        installed = static / "node_modules/.package-lock.json"
+        # After a pull, the packages that are there may be an earlier release's.
+        if not installed.exists() or installed.stat().st_mtime < (static / "package-lock.json").stat().st_mtime:
             subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=static, check=True)
         # Built beside the checkout's own bundle, which a running server may be serving.
         subprocess.run(["npm", "run", "build", "--", "--outDir", "node_modules/.wheel"], cwd=static, check=True)
