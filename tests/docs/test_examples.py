@@ -42,6 +42,15 @@ def test_a_webhook_takes_json_and_a_form_with_a_file(circus, tmp_path):
     assert (as_form["order"], download(circus, as_form["scan"])) == ("10452", b"%PDF-")
 
 
+def test_the_quickstarts_call_starts_a_run(circus):
+    (script,) = examples("docs/quickstart.md", "sh")
+    published = circus.publish(flow("start > end", start=start(webhook={})))
+
+    shell(script.replace("ADDRESS", published["webhookUrl"]), circus)
+
+    assert [run["input"] for run in runs_of(circus, published)] == [{"total": 250}]
+
+
 def test_every_setting_of_start_that_is_shown_has_no_problem(circus):
     def shown(pattern):
         return re.findall(pattern, (ROOT / "docs/starting.md").read_text(), re.MULTILINE)
