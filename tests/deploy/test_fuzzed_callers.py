@@ -16,6 +16,7 @@ from tests.deploy import wire
 from tests.deploy.awkward import TIMES
 from tests.support.flows import flow, log, memory, node, start, stop, wait
 from tests.support.forms import form_url, session_of, visit
+from tests.support.people import outsider_to
 from tests.support.waiting import until
 
 pytestmark = [pytest.mark.timeout(180 * TIMES), pytest.mark.usefixtures("unharmed")]
@@ -125,9 +126,11 @@ def test_mcp(fuzzed):
 
 
 def test_the_calls_of_an_outside_workflow(fuzzed, service):
+    """In a workspace of its own, since the entries may use up its monthly limit."""
+    owner = outsider_to(fuzzed)
     outside, prices = service(), [{"slug": "shop", "callPrice": 0.001, "inputPrice": 1e-15}]
     steps = {"out": node("HAND_OFF", url=outside.url, services=prices), "end": stop(message="{{ payload }}")}
-    published = fuzzed.publish(flow("start > out > end", **steps))
+    published = owner.publish(flow("start > out > end", **steps))
     entry = {"idempotency_key": "a", "node_name": "Fetch", "worker_type": "service", "worker_slug": "shop"}
     entry |= {"status": "success", "duration_seconds": 1, "input_size": 1, "output_size": 1, "error_message": ""}
     entry |= {"request_payload": {}, "response_payload": {}, "model": "gpt-4o", "model_provider": "openai"}
@@ -135,17 +138,17 @@ def test_the_calls_of_an_outside_workflow(fuzzed, service):
 
     def exchange(chance):
         outside.received.clear()
-        run = fuzzed.begin(published)
+        run = owner.begin(published)
         base = f"/api/machine/workflow-executions/{until(lambda: outside.bodies)[0]['workflow_execution_id']}"
         kinds = chance.choices(["agent", "service", "internal"], k=12)
         calls = [("logs", entry | {"worker_type": kind, "idempotency_key": str(n)}) for n, kind in enumerate(kinds)]
         calls.insert(-1, chance.choice([*endings.items()]))
         for verb, usual in calls:
             body = chance.json_like(usual | {"external_execution_id": "job"})
-            wire.post(fuzzed, f"{base}/{verb}".encode(), bearer(fuzzed), body)
-        fuzzed.expect(200, "POST", f"{fuzzed.url}{base}/complete", endings["complete"])
-        code = fuzzed.finish(run)["code"]
-        assert fuzzed.log(run)
+            wire.post(fuzzed, f"{base}/{verb}".encode(), bearer(owner), body)
+        owner.expect(200, "POST", f"{fuzzed.url}{base}/complete", endings["complete"])
+        code = owner.finish(run)["code"]
+        assert owner.log(run)
         return code
 
     assert set(wire.outcomes_of(3, exchange)) <= {None, "COST_LIMIT"}
