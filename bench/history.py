@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
 
+from bench._growth import timed
 from tests.support.flows import each, flow, log, set_
 from tests.support.installation import Installation
 from tests.support.servers import Postgres
@@ -106,11 +107,7 @@ def fill():
 
 
 def report(name, action, times=5):
-    took = []
-    for _ in range(times):
-        began = time.perf_counter()
-        action()
-        took.append((time.perf_counter() - began) * 1000)
+    took = [timed(action) for _ in range(times)]
     print(f"  {name:52} {median(took):6.0f} ms ({min(took):.0f} to {max(took):.0f})", flush=True)
 
 

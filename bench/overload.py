@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sqlite3
 import time
 from collections import Counter
 from contextlib import closing
@@ -28,7 +27,7 @@ def memory_mib(circus):
 
 
 def counts(circus):
-    with closing(sqlite3.connect(circus.folder / "data/circus.sqlite3")) as database:
+    with circus.database() as database:
         return Counter(dict(database.execute("SELECT status, count(*) FROM runtime_run GROUP BY status")))
 
 

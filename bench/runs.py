@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-import sqlite3
 import time
 from contextlib import closing
 from statistics import median
@@ -68,7 +67,7 @@ def peak_mib(process):
 
 
 def stored_kb(circus):
-    with closing(sqlite3.connect(circus.folder / "data/circus.sqlite3")) as database:
+    with circus.database() as database:
         return (
             database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
             / 1000

@@ -4,12 +4,12 @@ Run `.venv/bin/python -m bench.services` on a machine that is otherwise idle.
 """
 
 import json
-import time
 from contextlib import closing
 from statistics import median
 
 import yaml
 
+from bench._growth import timed
 from tests.support.flows import flow, node
 from tests.support.installation import Installation
 from tests.support.services import Admin
@@ -47,14 +47,8 @@ def description():
     }
 
 
-def seconds(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def report(what, work):
-    print(f"{what}: {1000 * median(seconds(work) for _ in range(REPEATS)):.1f} ms")
+    print(f"{what}: {median(timed(work) for _ in range(REPEATS)):.1f} ms")
 
 
 def main():
@@ -63,7 +57,7 @@ def main():
     with closing(Installation("redis")) as circus:
         admin, catalog = Admin(circus), circus.get("catalog/")
         for name, data in files.items():
-            taken = seconds(lambda: admin.add(name, data))  # noqa: B023
+            taken = timed(lambda: admin.add(name, data)) / 1000  # noqa: B023
             print(f"Adding {len(data) / 1e6:.1f} MB of {name}, {4 * THINGS:,} operations: {taken:.1f} s")
         assert circus.get("catalog/") == catalog
         assert [each["operations"] for each in circus.get("services/")["results"][-2:]] == [4 * THINGS] * 2

@@ -21,13 +21,24 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def migrated(postgres):
+    """The name of an empty database to copy, which saves each installation on PostgreSQL three seconds."""
+    url = postgres.new_database()
+    with closing(Installation(environment={"DATABASE_URL": url}, with_admin=False, start=False)) as first:
+        first.migrate()
+    return url.rpartition("/")[2]
+
+
 def installer(request, stack):
     def install(size="redis", environment=(), **options):
         if size == "postgres":
             redis = Redis()
             stack.callback(redis.stop)
-            urls = {"DATABASE_URL": request.getfixturevalue("postgres").new_database(), "REDIS_URL": redis.url}
-            environment = urls | dict(environment)
+            # One without an admin is there to be restored into or upgraded, so it starts with no tables.
+            copying = [request.getfixturevalue("migrated")] if options.get("with_admin", True) else []
+            database_url = request.getfixturevalue("postgres").new_database(*copying)
+            environment = {"DATABASE_URL": database_url, "REDIS_URL": redis.url, **dict(environment)}
         made = stack.enter_context(closing(Installation(size, environment=environment, **options)))
         made.redis = redis if size == "postgres" else None
         return made

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
 from tests.support.flows import flow, log, notify
+from tests.support.gallery import config_of
 from tests.support.waiting import until
 
 FILE = flow("start > note > end; note > alert", note=log("Hello"), alert=notify("https://chat.example/old"))
@@ -11,10 +12,6 @@ FILE = flow("start > note > end; note > alert", note=log("Hello"), alert=notify(
 @pytest.fixture
 def flow_id(circus):
     return circus.save(FILE)["id"]
-
-
-def config(file, node_id):
-    return next(node for node in file["nodes"] if node["nodeId"] == node_id)["config"]
 
 
 def rename(editor, name):
@@ -56,7 +53,7 @@ def test_changes_made_while_out_of_reach_outlive_the_tab_but_a_typed_secret_is_n
     editor = Editor(page.context.new_page()).open(flow_id)
     expect(editor.page.get_by_text("Type that again")).to_be_visible()
     after = editor.stored()
-    assert (after["name"], config(after, "alert")) == ("Offline", config(before, "alert"))
+    assert (after["name"], config_of(after, "alert")) == ("Offline", config_of(before, "alert"))
     assert "Offline" not in str(page.context.storage_state()["origins"])
 
 
@@ -140,7 +137,7 @@ def test_two_editors_see_each_other_merge_their_changes_and_settle_a_conflict(si
     sides.first.click()
     ours.button("Keep these").click()
     merged = ours.stored()
-    kept = merged["name"], config(merged, "end")["message"], config(merged, "note")["message"]
+    kept = merged["name"], config_of(merged, "end")["message"], config_of(merged, "note")["message"]
     assert kept == ("Our name", "Our ending", "Their note")
     expect(theirs.card("end")).to_contain_text("Our ending")
     theirs.page.close()
@@ -158,18 +155,18 @@ def test_undo_takes_back_my_changes_and_leaves_those_that_a_colleague_made_since
     ours.button("Undo").click()
     expect(theirs.card("Wait")).to_be_hidden()
     after = ours.stored()
-    assert (config(after, "note")["message"], after["edges"]) == ("Their note", before["edges"])
+    assert (config_of(after, "note")["message"], after["edges"]) == ("Their note", before["edges"])
     theirs.fill_in(theirs.card("end"), "Message", "Their ending")
     expect(ours.card("end")).to_contain_text("Their ending")
     ours.button("Redo").click()
     expect(theirs.card("Wait")).to_be_visible()
-    assert config(ours.stored(), "end")["message"] == "Their ending"
+    assert config_of(ours.stored(), "end")["message"] == "Their ending"
 
 
 def test_typing_goes_on_undisturbed_while_a_merge_is_under_way(page, circus, flow_id):
     editor, held = Editor(page).open(flow_id), []
     stored = circus.get(f"flows/{flow_id}/")
-    config(stored, "note")["message"] = "From a program"
+    config_of(stored, "note")["message"] = "From a program"
 
     def save_just_before(route):
         circus.expect(200, "PUT", f"flows/{flow_id}/", stored)
@@ -185,7 +182,7 @@ def test_typing_goes_on_undisturbed_while_a_merge_is_under_way(page, circus, flo
     page.keyboard.type(" and whole")
     held[0].continue_()
     merged = editor.stored()
-    assert (merged["name"], config(merged, "note")["message"]) == ("Half and whole", "From a program")
+    assert (merged["name"], config_of(merged, "note")["message"]) == ("Half and whole", "From a program")
 
 
 def test_work_on_a_flow_that_was_deleted_meanwhile_can_be_saved_as_a_new_one(page, circus, flow_id):

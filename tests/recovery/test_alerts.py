@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.connections import connect
+from tests.support.connections import connect, connect_chat
 from tests.support.flows import flow, get, start, stop, sub_flow, terminate, when
 from tests.support.housekeeping import in_shell
 from tests.support.recovery import alerts_of, look_later
@@ -15,7 +15,7 @@ SHAKY = flow("start > check:yes > end; check:no > down", check=when("{{ payload 
 def chat(circus, service):
     """Publishes flows whose alerts go to a channel of their own."""
     channel = service(lambda _: chat.statuses.pop(0) if chat.statuses else 200)
-    connection = connect(circus, "chat", address=f"{channel.url.replace('http', 'mmost')}/hooktoken123456")
+    connection = connect_chat(circus, channel)
 
     def watch(file, **rule):
         published = circus.publish(file | {"name": "Orders"})

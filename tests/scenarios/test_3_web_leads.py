@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support.client import request
-from tests.support.connections import connect
+from tests.support.connections import connect, connect_chat
 from tests.support.forms import runs_of
 from tests.support.gallery import from_template
 from tests.support.tables import rows_of
@@ -16,7 +16,7 @@ def sales(circus, service):
     crm, channel = service(lambda _: sales.crm_status), service()
     answers = {
         "crm": connect(circus, "bearer", address=crm.url, token="the-token-of-the-crm"),
-        "chat": connect(circus, "chat", address=f"{channel.url.replace('http', 'mmost')}/hooktoken123456"),
+        "chat": connect_chat(circus, channel),
     }
     flow = from_template(circus, "web-leads", answers)
 

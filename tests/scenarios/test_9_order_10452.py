@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import axe, browser, open_page, sessions, sign_in  # noqa: F401
 from tests.support.client import request
-from tests.support.connections import connect, everything_about
+from tests.support.connections import connect, connect_chat, everything_about
 from tests.support.flows import flow, post, start, stop, terminate
 from tests.support.people import member_of
 from tests.support.recovery import alerts_of
@@ -39,7 +39,7 @@ def shipping(shop, carrier, connection):
 def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_charge(circus, service, sign_in, axe):  # noqa: F811
     shop, channel = service(), service()
     carrier = service(lambda received: 200 if received.headers["authorization"] == f"Bearer {RENEWED}" else 401)
-    chat = connect(circus, "chat", address=f"{channel.url.replace('http', 'mmost')}/hooktoken123456")
+    chat = connect_chat(circus, channel)
     circus.expect(200, "PUT", "workspaces/1/alert-rule/", {"chatConnection": chat})
     published = circus.publish(shipping(shop, carrier, connect(circus, "bearer", address=carrier.url, token=EXPIRED)))
     viewer, editor = member_of(circus, "viewer"), member_of(circus, "editor")

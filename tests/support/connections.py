@@ -11,6 +11,11 @@ def connect(circus, kind, /, **settings):
     ]
 
 
+def connect_chat(circus, channel):
+    """A chat connection that posts to a stand-in service, as to Mattermost."""
+    return connect(circus, "chat", address=f"{channel.url.replace('http', 'mmost')}/hooktoken123456")
+
+
 def postgres_settings(url):
     address = urlsplit(url)
     server = {"host": address.hostname, "port": address.port, "security": "none"}

@@ -1,10 +1,6 @@
 """Finding runs, and looking into the index behind them."""
 
-import sqlite3
-from contextlib import closing
 from urllib.parse import urlencode
-
-import psycopg
 
 from tests.support.waiting import until
 
@@ -19,8 +15,7 @@ def newest_first(*runs):
 
 
 def count_in(circus, rows):
-    url = circus.environment.get("DATABASE_URL")
-    with closing(psycopg.connect(url) if url else sqlite3.connect(circus.folder / "data/circus.sqlite3")) as database:
+    with circus.database() as database:
         return database.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
 
 

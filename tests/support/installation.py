@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
+import psycopg
 
 from tests.support.client import Client, request
 from tests.support.servers import free_port
@@ -51,13 +52,22 @@ class Installation(Client):
             database.parent.mkdir(exist_ok=True)
             database.write_bytes(_MIGRATED[0])
         else:
-            self.command("shell", "-c", "from circus.database import migrate; migrate(); print('Done')")
-            with closing(sqlite3.connect(database)) as source:
+            self.migrate()
+            with self.database() as source:
                 _MIGRATED.append(source.serialize())
+
+    def migrate(self):
+        self.command("shell", "-c", "from circus.database import migrate; migrate(); print('Done')")
 
     def command(self, *words):
         """The last line that the command prints."""
         return subprocess.check_output([self.program, *words], env=self.environment, text=True).splitlines()[-1]
+
+    def database(self):
+        """A connection of its own, for a `with` block."""
+        if url := self.environment.get("DATABASE_URL"):
+            return closing(psycopg.connect(url))
+        return closing(sqlite3.connect(self.folder / "data/circus.sqlite3", timeout=30))
 
     def spawn(self, *words):
         with (self.folder / "server.log").open("a") as log:

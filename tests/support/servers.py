@@ -66,10 +66,10 @@ class Postgres:
         """As in a crash: the next start recovers from the write-ahead log."""
         self._control("stop", "--mode", "immediate")
 
-    def new_database(self):
+    def new_database(self, copying="template1"):
         name, server = f"circus_{secrets.token_hex(4)}", f"postgres://circus@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copying}")
         return f"{server}/{name}"
 
     def close(self):
