@@ -1,6 +1,6 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from runtime.engine.effects import ERROR, NEXT, Act, Steps, Stored
 from runtime.engine.forms import Form
@@ -9,7 +9,7 @@ from runtime.engine.formulas.words import Words, field_label
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Filled, Templates
+from runtime.engine.templates import Filled, Templates, has_formula, one_of
 from runtime.engine.values import Value, is_empty, wrong_value
 from runtime.nodes.patching import with_fields
 
@@ -46,13 +46,18 @@ class Memory(Node):
         example=Example("Count the runs.", {"action": "add", "scope": "persist", "key": "runs", "value": 1}),
     )
 
-    action: Annotated[Literal["get", "set", "add", "delete"], Form("Do", "choice", choices=_ACTIONS)]
-    scope: Annotated[Literal["run", "session", "persist", "shared"], Form("For", "choice", choices=_SCOPES)] = "run"
+    action: Annotated[str, one_of(_ACTIONS), Form("Do", "choice", choices=_ACTIONS)]
+    scope: Annotated[str, one_of(_SCOPES), Form("For", "choice", choices=_SCOPES)] = "run"
     key: Annotated[Filled, Form("Key", "text", "The name to keep it under.")]
     value: Annotated[Value, Form("Value", "value", show_if={"action": ["set", "add"]})] = None
     into: Annotated[
         str, Field(min_length=1), Form("Put it in the field", "text", show_if={"action": ["get", "add"]})
     ] = "value"
+
+    @field_validator("action", "scope")
+    @classmethod
+    def _in_small_letters(cls, choice: str) -> str:
+        return choice if has_formula(choice) else choice.strip().lower()
 
     @model_validator(mode="after")
     def _has_an_amount(self) -> Self:
@@ -61,18 +66,20 @@ class Memory(Node):
         return self
 
     def compile(self, templates: Templates) -> Act:
-        action, key_of, into = self.action, templates.text(self.key), templates.text(self.into)
-        value_of = templates.value(self.value if action in {"set", "add"} else None)
+        action_of, kept_for = templates.choice(self.action, _ACTIONS), templates.choice(self.scope, _SCOPES)
+        key_of, into = templates.text(self.key), templates.text(self.into)
+        value_of = templates.value(None if self.action in {"get", "delete"} else self.value)
 
         def act(scope: Scope) -> Steps:
-            key, value, payload, field = key_of(scope), value_of(scope), scope.payload, into(scope)
+            action, where, key = action_of(scope), kept_for(scope), key_of(scope)
+            value, payload, field = value_of(scope) if action in {"set", "add"} else None, scope.payload, into(scope)
             if not 0 < len(key) <= MAX_KEY_CHARACTERS or "\0" in key:
                 raise wrong_value(key, f"cannot be a key, which is text of 1 to {MAX_KEY_CHARACTERS} characters")
             checked_json(as_number(value) if action == "add" else value)
-            if self.scope == "run":
+            if where == "run":
                 scope.memory[key] = after = remembered_after(action, scope.memory.get(key), value)
             else:
-                request = {"action": action, "scope": self.scope, "key": key, "value": value}
+                request = {"action": action, "scope": where, "key": key, "value": value}
                 after = yield Stored("memory", request, lasting=action != "get")
             if action in {"set", "delete"}:
                 return NEXT, payload, None
@@ -88,9 +95,10 @@ class Memory(Node):
             "add": f"Add {value} to {key}",
             "delete": f"Forget {key}",
         }
-        return f"{what[self.action]} ({_SCOPES[self.scope].lower()})"
+        where = _SCOPES.get(self.scope, words(self.scope))
+        return f"{what.get(self.action, f'{words(self.action)} {key}')} ({where.lower()})"
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         if incoming is None or port == ERROR or self.action in {"set", "delete"}:
             return incoming
-        return None if "{{" in self.into else incoming | {self.into}
+        return None if has_formula([self.into, self.action]) else incoming | {self.into}

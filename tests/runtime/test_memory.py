@@ -21,6 +21,17 @@ def test_counting_is_exact_when_many_runs_count_at_once(circus):
     assert counts == [tenths / 10 for tenths in range(1, 21)]
 
 
+def test_the_data_can_say_what_to_do_and_for_how_long(circus):
+    step = memory("{{ payload.do }}", "{{ payload.where }}", value="{{ payload.by }}")
+    published = circus.publish(
+        flow("start > m > end; m:error > t", m=step, end=VALUE, t=terminate("{{ error.message }}"))
+    )
+    assert circus.run(published, {"do": "Add", "where": "persist", "by": 3})["output"] == 3
+    assert circus.run(published, {"do": "get", "where": "persist"})["output"] == 3
+    assert circus.run(published, {"do": "get", "where": "run"})["output"] is None
+    assert "“drop” is not one of get, set, add, delete" in circus.run(published, {"do": "drop"})["message"]
+
+
 def test_a_flows_memory_outlives_its_versions(circus):
     published = circus.publish(flow("start > set > end", set=memory("set", "persist", value={"a": ["\0", 10**30]})))
     circus.run(published)
