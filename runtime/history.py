@@ -125,14 +125,16 @@ class History:
     def scope_at(self, step: int) -> Scope:
         """What the step's formulas saw, with a webhook's credentials masked."""
         steps, (ticket,) = self._steps, tickets(Sql(), [self.run.pk])
-        sent: dict[str, tuple[int, Value]] = {}
+        last_sent: dict[str, int] = {}
         error, record = None, steps.cause(step)
         while record:
             _, index, _, port, data = steps.records[record]
-            if port and (node_id := self._nodes[index].node_id) not in sent:
-                sent[node_id] = record, self._masked(steps.payload(record))
+            if port:
+                last_sent.setdefault(self._nodes[index].node_id, record)
             error = error or (self._masked(data) if port == ERROR else None)
             record = steps.cause(record)
+        payloads = steps.payloads(last_sent.values())
+        sent = {node_id: (record, self._masked(payloads[record])) for node_id, record in last_sent.items()}
         within = steps.passes[step]
         current = Pass(None, within.position, self._masked(steps.payload(within.record))) if within else Pass()
         return Scope(

@@ -91,8 +91,18 @@ class Steps:
 
     def payload(self, record: int) -> Value:
         """What the record's message carried on."""
+        return self._payload(record, {})
+
+    def payloads(self, records: Iterable[int]) -> dict[int, Value]:
+        """Each is made from the nearest earlier one, so that a long chain of patches is gone through once."""
+        known: dict[int, Value] = {}
+        for record in sorted(records):
+            known[record] = self._payload(record, known)
+        return known
+
+    def _payload(self, record: int, known: dict[int, Value]) -> Value:
         patches: list[dict[str, Value]] = []
-        while record:
+        while record and record not in known:
             kind, _, back, _, data = self.records[record]
             plain = kind % kinds.LATER if kind < kinds.ITEM_PASS else kind
             if plain in (kinds.VALUE, kinds.ITEM_PASS, kinds.RESULTS):
@@ -102,7 +112,7 @@ class Steps:
             elif plain == kinds.BULKY_PATCH:
                 patches.append(data[0] | {name: self._value(number) for name, number in data[1].items()})
             record -= data if plain in (kinds.REPEAT_PASS, kinds.LAST_RESULT) else back
-        payload = self._whole(record)
+        payload = known[record] if record in known else self._whole(record)
         if patches:
             payload = dict(payload)
             for patch in reversed(patches):
