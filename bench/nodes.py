@@ -1,20 +1,25 @@
 """Every node, from a webhook's call to its answer. Name node types in NODES to time only those."""
 
+import asyncio
 import json
 import os
+import re
 from contextlib import ExitStack, closing
 from functools import partial
 
 from aiohttp import web
 
 from bench._growth import compare, heading
+from runtime.nodes import kinds
 from tests.support.client import request
 from tests.support.connections import connect, postgres_settings
 from tests.support.files import upload
 from tests.support.flows import each, flow, get, log, memory, node, notify, set_, start, stop, sub_flow, wait, when
 from tests.support.installation import Installation
+from tests.support.models import Model
 from tests.support.servers import Postgres
 from tests.support.service import Service
+from tests.support.services import Admin
 from tests.support.smtp import Smtp
 from tests.support.tables import make_table
 
@@ -76,6 +81,7 @@ def computing():
         "LIMIT": once(node("LIMIT", items=ALL, count=10)),
         "REMOVE_DUPLICATES": once(node("REMOVE_DUPLICATES", items=ALL, fields=[{"field": "name"}])),
         "MATCH_LISTS": once(node("MATCH_LISTS", items=ALL, key="id", other=ALL)),
+        "SCRIPT, one long list": once(node("SCRIPT", code='return sum(row["price"] for row in payload["rows"])')),
         "WRITE_TABLE": once(node("WRITE_TABLE", items=ALL, name="Rows")),
     }
 
@@ -124,6 +130,7 @@ def reaching_out(circus, stack):
         "SQL, many": (CALLS, repeated(node("SQL", connection=database, sql="SELECT 1"))),
         "READ_FEED": (CALLS, once(node("READ_FEED", url=site.url + "/feed/{{ input.count }}"))),
         "READ_PAGE": (ROWS, once(node("READ_PAGE", url=site.url + "/page/{{ input.count }}", each="p", picks=picks))),
+        "SCRIPT, many": (CALLS, repeated(node("SCRIPT", code='return payload["price"] * 2'))),
         "WAIT": (CALLS, repeated(wait(0))),
         "MEMORY that lasts": (CALLS, repeated(memory("add", "persist", value=1))),
         "SUB_FLOW, one at a time": (CALLS, repeated(sub_flow(child), "success")),
@@ -149,6 +156,38 @@ def reaching_out(circus, stack):
     }
 
 
+def through_services(circus, stack):
+    """Like `reaching_out`. Every operation of a connector or a description is one node, so a few stand for all."""
+
+    async def complete(received):
+        url = f"{circus.url}/api/machine/workflow-executions/{received.body['workflow_execution_id']}/complete"
+        await asyncio.to_thread(
+            circus.expect, 200, "POST", url, {"result_payload": received.body["workspace_snapshot"]}
+        )
+        return {}
+
+    def answer(received):
+        count = re.search(r"/ada/(\d+)/issues", received.path)
+        return [{"number": row["id"], "title": row["name"]} for row in rows(int(count[1]))] if count else {"ok": True}
+
+    far_ends = Model("Yes"), Service(complete), Service(answer)
+    model, workflow, site = (stack.enter_context(closing(server)) for server in far_ends)
+    slack, github = (connect(circus, kind, address=site.url, token="made-up") for kind in ("slack", "github"))
+    paths = {"/orders": {"post": {"operationId": "order"}}}
+    Admin(circus).add("Shop", {"openapi": "3.1.0", "info": {"title": "Shop"}, "paths": paths}, site.url)
+    (order,) = circus.get("services/operations/?service=shop")["results"]
+    issues = node("github.list_issues", connection=github, repository="ada/{{ input.count }}", most=10 * ROWS)
+    return {
+        "AGENT, many": (CALLS // 3, repeated(model.agent(circus))),
+        "AGENT, one long prompt": (ROWS, once(model.agent(circus, prompt=ALL))),
+        "HAND_OFF, many": (CALLS // 3, repeated(node("HAND_OFF", url=workflow.url))),
+        "HAND_OFF, one long list": (ROWS, once(node("HAND_OFF", url=workflow.url))),
+        "a connector, many": (CALLS, repeated(node("slack.send_message", connection=slack, channel="#a", text="Hi"))),
+        "a connector, one long list": (ROWS, once(issues)),
+        "an operation from OpenAPI, many": (CALLS, repeated(node(order["type"], address=site.url))),
+    }
+
+
 def call(url, body):
     status, answer = request("POST", url, body)
     assert status == 200 or answer.get("message") == "Wanted", answer
@@ -157,6 +196,9 @@ def call(url, body):
 def main():
     with closing(Installation()) as circus, ExitStack() as stack:
         cases = {name: (ROWS, file) for name, file in computing().items()} | reaching_out(circus, stack)
+        cases |= through_services(circus, stack)
+        untimed = set(kinds()) - {re.match(r"\w+", name)[0] for name in cases}
+        assert not untimed, f"Add to bench/nodes.py: {untimed}"
         heading("node (rows or calls at the usual size)")
         for name, (usual, file) in cases.items():
             if not name.startswith(tuple(os.environ.get("NODES", "").split()) or ""):

@@ -51,7 +51,8 @@ class Visitor(Client):
     def call(self, method, path, body=None, headers=()):
         given = {"data" if isinstance(body, bytes) else "json": body}
         reply = self.send(method, urljoin(f"{self.url}/api/v1/", path), headers, **given)
-        return reply.status_code, reply.json() if "json" in reply.headers.get("Content-Type", "") else reply.text
+        is_json = reply.content and "json" in reply.headers.get("Content-Type", "")
+        return reply.status_code, reply.json() if is_json else reply.text
 
     def open(self, path):
         return self.send("GET", path)
