@@ -9,6 +9,8 @@ from typing import Any
 
 from channels.layers import get_channel_layer
 
+from runtime.engine.batching import batched
+
 logger = logging.getLogger(__name__)
 
 WATCHERS = "watchers"
@@ -18,6 +20,7 @@ READERS = "readers"
 CARRIERS = "carriers"
 """Workers, told of runs that were ended or answered from outside."""
 
+_OFFERED_AT_ONCE = 100
 _TIMEOUT_SECONDS = 2
 _REST_SECONDS = 0.02
 _QUIET_SECONDS = 30
@@ -48,7 +51,8 @@ def offer_to_workers(runs: list[tuple[Any, ...]]) -> None:
     from runtime.tasks import send_offer
 
     try:
-        send_offer(runs)
+        for some in batched(runs, _OFFERED_AT_ONCE):
+            send_offer(some)
     except Exception as error:  # noqa: BLE001 (the runs are stored, and the reconciler offers them again)
         _complain(error)
 

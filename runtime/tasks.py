@@ -23,7 +23,7 @@ def _at_once(task: Any, *_: object, **__: object) -> Callable[..., None]:
 
     def handle(message: Any, body: Any, *_: object) -> None:
         message.ack()
-        task.run(*body["args"])
+        task.run(*(body["args"] if body else message.decode()[0]))  # Celery has two protocols.
 
     return handle
 

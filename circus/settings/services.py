@@ -30,7 +30,9 @@ DATABASES = {"default": _database}
 CHANNEL_LAYERS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False, "socket_timeout": 5, "socket_connect_timeout": 2}
+    # The thread that renews leases also sends offers, so one that cannot be sent must fail well within a lease.
+    _impatient = {"max_retries": 0, "socket_timeout": 3, "socket_connect_timeout": 2}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False, **_impatient}
     CHANNEL_LAYERS = {
         "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
     }

@@ -17,6 +17,7 @@ from runtime.engine.endings import Ending
 from runtime.engine.journal import Diverged
 from runtime.engine.plan import Plan
 from runtime.housekeeping.standby import has_been_switched_on
+from runtime.models import Version
 from runtime.plans import plan_of_version
 from runtime.store.ending import end_from_outside
 from runtime.store.leases import Ticket, claim
@@ -88,8 +89,9 @@ class Carrier:
             if not (chosen := self._backlog.choose(min(MAX_RUNS - len(self._held), _CLAIMED_AT_ONCE), self._per_flow)):
                 await self._may_claim.wait()
                 continue
-            self._take_up(Ticket.of(offered) for offered in chosen if offered[2:])
-            if run_ids := [offered[0] for offered in chosen if not offered[2:]]:
+            # A ticket can come so late that its run has been offered again, and is here already.
+            self._take_up(Ticket.of(one) for one in chosen if one[2:] and one[0] not in self._carriages)
+            if run_ids := [one[0] for one in chosen if not one[2:]]:
                 self._take_up(await self._claim(run_ids))
 
     def _take_up(self, tickets: Iterable[Ticket]) -> None:
@@ -113,7 +115,7 @@ class Carrier:
             carriage = Carriage(ticket, await self._plan_for(ticket), self._surroundings_of(ticket.flow_id.hex))
             self._carriages[ticket.id.hex] = carriage
             await carriage.carry()
-        except LeaseLost:
+        except (LeaseLost, Version.DoesNotExist):  # A flow can be deleted while a ticket is on its way.
             pass
         except Diverged:
             message = "The run could not be resumed, because its flow no longer takes the recorded course. Retry it."

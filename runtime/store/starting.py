@@ -18,7 +18,7 @@ from runtime.store.sql import as_id
 from runtime.store.transactions import Outbox
 
 RESERVE_BYTES = 64 * 1024 * 1024
-_OFFERED_CHARACTERS = 4096
+_OFFERED_BYTES = 4096
 NOT_STORED = "The database cannot be written to just now, so the run was not started. Try again shortly."
 
 
@@ -103,7 +103,7 @@ def start(outbox: Outbox, run: NewRun) -> UUID:
     if is_held:
         admit(outbox, run.flow_id)
     elif not run.delay_seconds:
-        is_small = len(given) + len(context) <= _OFFERED_CHARACTERS
+        is_small = len(run.input_json) + len(context.encode()) <= _OFFERED_BYTES
         outbox.queue(run.id, run.flow_id, (*_rest_of_ticket(run), context, given) if is_small else ())
     return run.id
 

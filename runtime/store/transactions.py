@@ -12,7 +12,7 @@ from typing import Any, TextIO, TypeVar
 from uuid import UUID
 
 from django.conf import settings
-from django.db import OperationalError, transaction
+from django.db import InternalError, OperationalError, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from runtime import doorbells
@@ -21,8 +21,8 @@ from runtime.store.sql import Sql
 T = TypeVar("T")
 
 _DEADLOCK = "40P01"
+_CUT_OFF_WHILE_IDLE = "25P03"
 _ATTEMPTS = 5
-_OFFERED_AT_ONCE = 100
 _one_writer = threading.RLock()
 
 
@@ -52,8 +52,8 @@ class Outbox:
             doorbells.ring(doorbells.WATCHERS, self.changed, is_urgent=any(ended for _, ended, _ in self.changed))
         if self.nudged:
             doorbells.ring(doorbells.CARRIERS, self.nudged)
-        for start in range(0, len(self.queued), _OFFERED_AT_ONCE):
-            doorbells.offer_to_workers(self.queued[start : start + _OFFERED_AT_ONCE])
+        if self.queued:
+            doorbells.offer_to_workers(self.queued)
 
 
 @cache
@@ -86,6 +86,10 @@ def transact(operation: Callable[[Outbox], T]) -> T:
                 result = operation(outbox)
             connection.on_commit(outbox.deliver)
             return result
+        except InternalError as error:
+            if getattr(error.__cause__, "sqlstate", None) == _CUT_OFF_WHILE_IDLE:  # The process was frozen.
+                raise OperationalError(*error.args) from error
+            raise
         except OperationalError as error:
             if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK or attempt == _ATTEMPTS:
                 raise

@@ -71,7 +71,8 @@ def accept(outbox: Outbox, delivery: Delivery) -> tuple[UUID, str] | Refused:
         _offer_as_sample(delivery)
         return Refused(400, str(error))
     if webhook.deduplicate:
-        key = event_key(webhook.deduplicate, delivery.headers, delivery.payload) or key
+        payload = None if webhook.deduplicate.by == "header" else delivery.payload
+        key = event_key(webhook.deduplicate, delivery.headers, payload) or key
     run = NewRun(
         id=delivery.run_id,
         workspace_id=workspace_id,
