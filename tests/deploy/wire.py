@@ -60,10 +60,11 @@ class Chance(random.Random):
         whole = [copy.deepcopy(usual)]
         for _ in range(0 if self.is_gentle else self.choice([0, 1, 1, 1, 2])):
             holder, key = self.choice(list(places_in(whole)))
-            holder[key] = copy.deepcopy(self.choice(VALUES))
+            holder[key] = self.seldom(lambda: "DEEP", copy.deepcopy(self.choice(VALUES)), 8)
             if isinstance(holder, dict) and not self.randrange(8):
                 holder[self.choice(TEXTS)] = holder.pop(key)
-        return self.torn(dump_json(whole[0]))
+        levels = self.choice([97, 99, 101, 300, 990, 20_000])
+        return self.torn(dump_json(whole[0]).replace(b'"DEEP"', b"[" * levels + b"]" * levels))
 
     def form_like(self, usual):
         """A media type and a body. `usual` has bytes by name, or for a file its name and bytes."""
