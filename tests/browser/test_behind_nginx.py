@@ -15,6 +15,7 @@ from tests.support.client import request
 from tests.support.files import download
 from tests.support.flows import flow, get, log, start
 from tests.support.installation import Installation
+from tests.support.manual import commands, follow
 from tests.support.nginx import Nginx
 from tests.support.waiting import until
 
@@ -112,9 +113,9 @@ def test_uploads_and_webhooks_get_through_and_their_secret_addresses_are_not_log
 
 
 def test_pages_are_served_over_tls_only_and_the_deployment_check_is_clean(nginx, behind):
-    check = [behind.program, "check", "--deploy", "--fail-level", "WARNING"]
+    (check,) = commands("docs/deploying.md", "Behind a TLS proxy")
 
     assert request("GET", f"http://localhost:{nginx.plain_port}/sign-in/")[0] == 308
     assert request("GET", f"{behind.url}/sign-in/")[0] == 301
     assert nginx.request("GET", "/sign-in/").getheader("Strict-Transport-Security")
-    assert "no issues" in subprocess.check_output(check, env=behind.environment, text=True)
+    assert "no issues" in follow(check, behind)
