@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
+from editor.preview.tested import Tested
 from runtime.engine.effects import ERROR, Act, Call, Effect, Loop, Outcome, Send, Steps
 from runtime.engine.endings import Ending
 from runtime.engine.errors import StepError
@@ -29,6 +30,9 @@ class DryRun:
     """The sample would not come this way by itself."""
     is_shortened: bool
     """A loop made only its first passes."""
+    uses_tests: bool = False
+    failed_id: str | None = None
+    """The first node on the way that fails on the sample, and had to be stepped over."""
 
 
 def fresh(scope: Scope) -> Scope:
@@ -74,17 +78,19 @@ def route_to(plan: Plan, target: PlannedNode) -> dict[PlannedNode, str] | None:
     return None
 
 
-def run_dry(plan: Plan, target: PlannedNode, start: Scope, results: Mapping[str, Send], read: Read) -> DryRun:
-    """`results` stand in for the calls of the nodes they name. The plan is used up."""
+def run_dry(
+    plan: Plan, target: PlannedNode, start: Scope, tests: list[Tested], results: Mapping[str, Send], read: Read
+) -> DryRun:
+    """`tests`, or else `results`, stand in for the calls of the nodes they name. The plan is used up."""
     route = route_to(plan, target)
     if route is None:
         return DryRun([], is_forced=False, is_shortened=False)
-    stage = _Stage(plan, target, results, read)
+    stage = _Stage(plan, target, tests, results, read)
     stage.run(start)
     if not stage.arrivals:
         stage.route = route
         stage.run(start)
-    return DryRun(stage.arrivals, bool(stage.route), stage.is_shortened)
+    return DryRun(stage.arrivals, bool(stage.route), stage.is_shortened, stage.uses_tests, stage.failed_id)
 
 
 class _Endless(Machine):
@@ -95,11 +101,14 @@ class _Endless(Machine):
 
 
 class _Stage:
-    def __init__(self, plan: Plan, target: PlannedNode, results: Mapping[str, Send], read: Read) -> None:
-        self.plan, self.results, self.read = plan, results, read
+    def __init__(
+        self, plan: Plan, target: PlannedNode, tests: list[Tested], results: Mapping[str, Send], read: Read
+    ) -> None:
+        self.plan, self.tests, self.results, self.read = plan, tests, results, read
         self.route: dict[PlannedNode, str] = {}
         self.arrivals: list[Scope] = []
-        self.is_shortened = False
+        self.failed_id: str | None = None
+        self.is_shortened = self.uses_tests = False
         for node in plan.nodes.values():
             node.act = self._arrive if node is target else partial(self._act, node, node.act)
             node.is_read, node.is_slow = True, False
@@ -121,12 +130,17 @@ class _Stage:
         except StepError:
             if port is None:
                 raise
+            self.failed_id = self.failed_id or node.node_id
             outcome = Loop([], 0) if node.is_loop else (port, _outline(node, port, scope.payload), None)
         if isinstance(outcome, Loop) and port == EACH and not outcome.times:
             return Loop([{}], 1)
         return (port, outcome[1], None) if port and isinstance(outcome, tuple) else outcome
 
     def _without_effects(self, node: PlannedNode, own: Act, scope: Scope) -> Outcome:
+        for test in self.tests:
+            if test.node_id == node.node_id and test.given == scope.payload:
+                self.uses_tests = True
+                return test.sent
         if (result := self.results.get(node.node_id)) and result[0] in node.ports:
             return result
         outcome = own(scope)
@@ -146,5 +160,5 @@ def _outline(node: PlannedNode, port: str, payload: Value) -> Value:
     fields = payload if isinstance(payload, dict) else {}
     names = node.settings and node.settings.provides(port, frozenset(fields))
     if not names:
-        return payload
+        return [] if node.kind.group == "Lists" and not isinstance(payload, list) else payload
     return {name: fields.get(name) for name in [*fields, *sorted(names)] if name in names}

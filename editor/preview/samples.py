@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from editor.preview.calling import work_out
 from editor.preview.dry_run import MAX_PASSES, DryRun, run_dry
+from editor.preview.tested import still_holding
 from editor.preview.upstream import Upstream
 from runtime.engine.effects import Send
 from runtime.engine.flowfile import read_flow
@@ -122,7 +123,8 @@ def _worked_out(where: Where, history: History | None, upstream: Upstream) -> Sa
     recorded = {node_id: _result_in(history, node_id) for node_id in callers} if history else {}
     results = {node_id: sent for node_id, sent in recorded.items() if sent and node_id not in upstream.pinned()}
     opening = _opening_scope(plan, history, upstream)
-    dry_run = run_dry(plan, plan.nodes[where.node_id], opening, results, partial(work_out, where.flow))
+    tests = still_holding(where.flow.pk, upstream.earlier)
+    dry_run = run_dry(plan, plan.nodes[where.node_id], opening, tests, results, partial(work_out, where.flow))
     visits = len(dry_run.arrivals)
     visit = min(where.visit or 1, visits)
     return Sample(
@@ -138,10 +140,13 @@ def _worked_out(where: Where, history: History | None, upstream: Upstream) -> Sa
 def _origin(dry_run: DryRun, history: History | None, upstream: Upstream) -> str:
     source = "the pinned sample" if upstream.start_pin() else "the run's data" if history else "Start's examples"
     has_pins = len(upstream.pinned()) > bool(upstream.start_pin())
+    failed = upstream.labels().get(dry_run.failed_id or "")
     return "".join(
         [
             f"Worked out from {source}{' and pinned results' if has_pins else ''}",
+            " and tested steps" if dry_run.uses_tests else "",
             ", as if it came this way." if dry_run.is_forced else ".",
+            f" “{failed}” gives no result for this data, so fields may be missing." if failed else "",
             f" Loops stop after {MAX_PASSES} passes here." if dry_run.is_shortened else "",
         ]
     )

@@ -10,6 +10,7 @@ from editor.preview.calling import MAX_WAIT_SECONDS, attempt_for
 from editor.preview.dry_run import fresh
 from editor.preview.output import BRANCH_ENDS, Output, Subject
 from editor.preview.samples import Where
+from editor.preview.tested import Tested, remember
 from runtime.api.later import aside
 from runtime.api.refusals import storing
 from runtime.columns import new_run_id
@@ -44,6 +45,9 @@ async def try_step(subject: Subject, user_id: int) -> Output:
             result = await _carried_out(asked, subject, scope, user_id)
     except StepError as error:
         return Output("failed", f"The test failed: {error.message}.")
+    if asked.state == "tested":
+        where, given = subject.where, subject.sample.scope.payload
+        remember(Tested(where.flow.pk, where.node_id, subject.entry.config, given, (asked.port, asked.payload, None)))
     return asked
 
 

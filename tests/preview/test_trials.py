@@ -13,6 +13,24 @@ def test_a_test_that_would_send_says_so_first_and_then_sends_once(panel, service
     assert shop.bodies == [{"name": "Ada"}]
 
 
+def test_later_nodes_are_built_with_what_a_test_gave_until_it_no_longer_holds(circus, panel, service, change):
+    shop = service(lambda _: {"id": 7})
+    saved = circus.save(flow("start > who > call > end", who=set_(name="Ada"), call=get(shop.url)))
+    panel(saved, "call").ask("test", reallySend=True)
+    sample = panel(saved, "end").ask("input")
+    assert (sample["input"]["body"], "tested steps" in sample["origin"], len(shop.received)) == ({"id": 7}, True, 1)
+
+    change(saved, who=set_(name="Bo"))
+    assert panel(saved, "end").ask("input")["input"]["body"] is None
+    change(saved, who=set_(name="Ada"), call=get(f"{shop.url}/other"))
+    assert panel(saved, "end").ask("input")["input"]["body"] is None
+
+
+def test_a_sample_names_the_earlier_node_that_could_not_be_worked_out(panel):
+    sample = panel(flow("start > sum > end", sum=set_(total="{{ payload.nowhere }}")), "end").ask("input")
+    assert "gives no result for this data" in sample["origin"]
+
+
 def test_a_failed_test_gives_the_cause(panel, service):
     file = flow("start > call", call=get(service(lambda _: 404).url))
     tested = panel(file, "call").ask("test", reallySend=True)
