@@ -21,6 +21,8 @@ Column: TypeAlias = Callable[[Scope, list[Value]], list[Value]]
 
 INCOMING_LIST = {"items": "{{ payload }}"}
 
+_NOT_A_NAME = "is what one row holds, not the name of a field; pick the field under “Each row of the list”"
+
 _in_one_spelling = msgspec.json.Encoder(order="sorted", decimal_format="number", enc_hook=str).encode
 
 
@@ -51,6 +53,7 @@ def compile_column(setting: str, templates: Templates) -> Column:
     formula = templates.value(setting)
     if _item_paths(setting):
         return lambda scope, rows: each_row(scope, rows, formula)
+    of_one_row = has_formula(setting) and any(use.path[-2:-1] == (0,) for use in fields_used(setting))
 
     def column(scope: Scope, rows: list[Value]) -> list[Value]:
         name = as_text(formula(scope))
@@ -58,6 +61,8 @@ def compile_column(setting: str, templates: Templates) -> Column:
         try:
             return list(map(itemgetter(name), rows))
         except (KeyError, TypeError):
+            if of_one_row:
+                raise wrong_value(name, _NOT_A_NAME) from None
             return each_row(scope, rows, lambda scope: _nested(scope.item, name))
 
     return column

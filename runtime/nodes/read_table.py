@@ -66,13 +66,15 @@ class ReadTable(Node):
         "such as 2030-12-31. Where a file could be read in two ways, the step fails and says what to set. It changes "
         "nothing, so it is safe to repeat.",
         synonyms=("excel", "csv", "xlsx", "spreadsheet", "import", "open file", "parse", "sheet", "upload", "rows"),
-        defaults={"file": "{{ payload.file }}"},
         example=Example(
             "Read a price list.", {"file": "{{ payload.file }}"}, {"file": "sku;price\n00417;19,99\n00418;5,00\n"}
         ),
     )
 
-    file: Annotated[Filled, Form("File", "value", "An upload, an attachment, or the body of an HTTP request's reply.")]
+    file: Annotated[
+        Filled,
+        Form("File", "value", "An upload, an attachment, or the body of an HTTP request's reply.", "Pick a file"),
+    ]
     sheet: Annotated[str, Form("Sheet", "text", placeholder="The first")] = ""
     decimal_mark: Annotated[
         Literal["auto", ".", ","],

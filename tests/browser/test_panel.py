@@ -78,8 +78,8 @@ def test_orders_are_totalled_reported_and_counted_without_typing_a_brace(circus,
     panel.close_settings()
 
     add(panel.button("Add a node after Start"), "for each", "For Each")
-    panel.chip("Orders").click()
     expect(panel.goes_out).to_contain_text("3 passes")
+    expect(panel.box("List")).to_have_text("Orders")
     panel.close_settings()
 
     add(panel.plus_on("from For Each (Each item) to For Each"), "work out", "Mapper")
@@ -92,6 +92,7 @@ def test_orders_are_totalled_reported_and_counted_without_typing_a_brace(circus,
     panel.close_settings()
 
     add(panel.plus_on("from Mapper to For Each"), "if", "If")
+    panel.chip("Price").click()
     panel.chip("Total").click()
     panel.settings.get_by_label("Condition 1: comparison").select_option("is over")
     panel.type_in("Condition 1: value", "100")

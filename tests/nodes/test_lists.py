@@ -146,3 +146,8 @@ def test_several_matches_give_several_rows_the_first_or_an_error(match):
     assert match(rows, others, ifSeveral="first") == others[:1]
     assert "in row 1, “1” matches 2 rows" in match(rows, others, ifSeveral="fail")["message"]
     assert match(rows * 5000, others * 5000)["code"] == "TOO_LARGE"
+
+
+def test_a_field_picked_from_the_first_item_is_told_from_that_of_each_row(through):
+    error = through("SUMMARIZE", SALES, groupBy="{{ payload[0].region }}")
+    assert "“North” is what one row holds" in error["message"]

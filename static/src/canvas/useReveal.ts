@@ -1,6 +1,6 @@
 import { useReactFlow, useReactFlowStoreApi } from "@xyflow/react";
 import { useCallback } from "react";
-import { grown } from "./geometry";
+import { CARD_WIDTH, grown } from "./geometry";
 
 const MARGIN = 72;
 const READABLE_ZOOM = 0.6;
@@ -14,7 +14,10 @@ export function useReveal(): (nodeId: string) => void {
       if (!flow.getNode(nodeId)) return;
       const { width, height, transform } = viewportStore.getState();
       const [x, y, zoom] = transform;
-      const node = grown(flow.getNodesBounds([nodeId]), MARGIN);
+      // An empty loop's next step is the plus in its frame.
+      const frame = flow.getNode(`body of ${nodeId}`);
+      const isFrameSmall = frame && (frame.width ?? 0) < CARD_WIDTH;
+      const node = grown(flow.getNodesBounds(isFrameSmall ? [nodeId, frame.id] : [nodeId]), MARGIN);
       const nudge = (from: number, length: number, room: number) =>
         from < 0 ? -from : Math.min(0, room - from - length);
       const dx = nudge(node.x * zoom + x, node.width * zoom, width);

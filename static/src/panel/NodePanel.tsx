@@ -13,6 +13,7 @@ import { SampleContext } from "./sample/context";
 import { InputColumn, type Source } from "./sample/InputColumn";
 import { OutputColumn } from "./sample/OutputColumn";
 import { useSample } from "./sample/queries";
+import { useLikelySource } from "./useLikelySource";
 
 /** The run on the canvas, and the very step if the page was opened from one. */
 function firstSource(nodeId: string): Source {
@@ -36,6 +37,7 @@ function Columns({ node, kind }: { node: FlowNode; kind: Kind }) {
   const [whole, setWhole] = useState(false);
   const items = listSetting(node, kind);
   const { data, error, refetch } = useSample({ nodeId, ...source, items }, whole);
+  useLikelySource(node, kind, data?.input);
   const known = useMemo(() => new Vocabulary(data?.groups, functions), [data, functions]);
   const { step } = source;
   const context = useMemo(() => {

@@ -58,6 +58,9 @@ function withNode(flow: Described, kind: Kind, node: FlowNode, spot: Spot): Flow
   return loop && onwardPort(kind.ports) === "next" ? wired(file, { nodeId, port: "next" }, loop) : file;
 }
 
+/** Nodes added here whose settings nobody has looked at yet. */
+export const neverOpened = new Set<string>();
+
 export function addNode(kind: Kind, spot: Spot, config: JsonObject = {}): void {
   const flow = described();
   const start = kind.shape === "start" && flow.file.nodes.find((node) => node.type === kind.type);
@@ -67,6 +70,7 @@ export function addNode(kind: Kind, spot: Spot, config: JsonObject = {}): void {
     config: { ...kind.defaults, ...config },
   };
   const { at } = spot;
+  neverOpened.add(node.nodeId);
   if (!start) edit(() => withNode(flow, kind, node, spot));
   else if (at) edit((file) => moved(file, new Map([[node.nodeId, snapped(at)]])));
   if (start && flow.file.nodes.length > 1) toast("A flow has one Start, and this is it.");

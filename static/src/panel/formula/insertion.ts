@@ -54,7 +54,15 @@ export function insertField(view: EditorView, path: Key[], span: Span = view.sta
   const [code] = view.state.facet(codeFor);
   if (code) write(view, span, code(path));
   else if (around) insertInFormula(view, pathText(path), span, around);
+  else if (holdsOneField(view)) write(view, { from: 0, to: text.length }, braced(pathText(path)));
   else insertInText(view, pathText(path), span);
+}
+
+/** Outside a sentence, a second field straight after the first is a change of mind: joined, 5 and 17 would be 517. */
+function holdsOneField({ state }: EditorView): boolean {
+  const text = state.doc.toString();
+  const formula = onlyFormula(text);
+  return !state.facet(givesText) && text === text.trim() && Boolean(formula && onlyField(formula));
 }
 
 function insertInFormula(view: EditorView, field: string, span: Span, around: Formula): void {

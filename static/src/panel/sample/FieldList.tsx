@@ -1,11 +1,13 @@
 import { TextInput } from "@mantine/core";
 import { ChevronRight, Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
+import type { Json } from "../../api/json";
+import { type Key, toTyped } from "../../data/values";
 import { startDragging } from "../formula/dragging";
 import formulaClasses from "../formula/Formula.module.css";
 import { describeType } from "../formula/fieldTypes";
 import { insertField } from "../formula/insertion";
-import { pathText } from "../formula/syntax";
+import { onlyField, onlyFormula, pathText } from "../formula/syntax";
 import { withTarget } from "../formula/target";
 import type { NamedField } from "../formula/vocabulary";
 import { useSampleContext } from "./context";
@@ -20,6 +22,13 @@ function moveFocus(event: KeyboardEvent<HTMLElement>) {
   const neighbour = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
   if (neighbour) event.preventDefault();
   neighbour?.querySelector("button")?.focus();
+}
+
+/** In the list that the node goes through, the first item's fields would be mistaken for those of each row. */
+function firstRowOf(list: Json | undefined): Key[] | undefined {
+  const formula = onlyFormula(toTyped(list));
+  const path = formula && onlyField(formula)?.path;
+  return path && [...path, 0];
 }
 
 function FieldChip({ field, isFirst, isFound }: { field: NamedField; isFirst: boolean; isFound: boolean }) {
@@ -49,11 +58,13 @@ function FieldChip({ field, isFirst, isFound }: { field: NamedField; isFirst: bo
 
 /** Everything that the node's formulas can read, as chips to click or drag. */
 export function FieldList() {
-  const { known } = useSampleContext();
+  const { known, where } = useSampleContext();
   const [search, setSearch] = useState("");
   const wanted = search.trim().toLowerCase();
-  const found = known.fields.filter(({ words, sample }) =>
-    `${words} ${sample}`.toLowerCase().includes(wanted),
+  const firstRow = firstRowOf(where?.items);
+  const found = known.fields.filter(
+    ({ path, words, sample }) =>
+      !firstRow?.every((key, at) => path[at] === key) && `${words} ${sample}`.toLowerCase().includes(wanted),
   );
   return (
     <div className={classes.list}>
