@@ -1,5 +1,6 @@
 """Conditions: rows of a field, a comparison and a value."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -53,6 +54,10 @@ class Comparison:
     test: Test
     needs_value: bool = True
     forgives_missing: bool = False
+    date_label: str = ""
+
+    def words(self, *, of_dates: bool) -> str:
+        return (of_dates and self.date_label) or self.label
 
 
 _SINGLE = ("text", "number", "date")
@@ -61,10 +66,10 @@ _ANY = (*_SINGLE, "boolean", "list", "object")
 COMPARISONS = {
     "=": Comparison("is", (*_SINGLE, "boolean"), TESTS["eq"]),
     "!=": Comparison("is not", (*_SINGLE, "boolean"), TESTS["ne"]),
-    ">": Comparison("is over", _ORDERED, TESTS["gt"]),
-    ">=": Comparison("is at least", _ORDERED, TESTS["gteq"]),
-    "<": Comparison("is under", _ORDERED, TESTS["lt"]),
-    "<=": Comparison("is at most", _ORDERED, TESTS["lteq"]),
+    ">": Comparison("is over", _ORDERED, TESTS["gt"], date_label="is after"),
+    ">=": Comparison("is at least", _ORDERED, TESTS["gteq"], date_label="is on or after"),
+    "<": Comparison("is under", _ORDERED, TESTS["lt"], date_label="is before"),
+    "<=": Comparison("is at most", _ORDERED, TESTS["lteq"], date_label="is on or before"),
     "contains": Comparison("contains", ("text", "list"), contains),
     "starts_with": Comparison("starts with", ("text",), lambda s, a, b: paid_text(s, a).startswith(paid_text(s, b))),
     "ends_with": Comparison("ends with", ("text",), lambda s, a, b: paid_text(s, a).endswith(paid_text(s, b))),
@@ -76,6 +81,7 @@ COMPARISONS = {
     ),
 }
 
+_PLAINLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\{\{ *(today|tomorrow|now)\(\)( *\| *add_\w+\([^)]*\))* *\}\}")
 _ON_NUMBERS = {"=": eq, "!=": ne, ">": gt, ">=": ge, "<": lt, "<=": le}
 
 
@@ -111,7 +117,8 @@ class Rule(Settings):
 
     def describe(self, words: Words) -> str:
         comparison = COMPARISONS[self.op]
-        return f"{words(self.left)} {comparison.label}" + (f" {words(self.right)}" if comparison.needs_value else "")
+        said = comparison.words(of_dates=bool(_PLAINLY_A_DATE.fullmatch(as_text(self.right))))
+        return f"{words(self.left)} {said}" + (f" {words(self.right)}" if comparison.needs_value else "")
 
 
 Rules: TypeAlias = Annotated[list[Rule], Field(min_length=1), Form("Conditions", "rules")]

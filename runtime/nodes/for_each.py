@@ -30,7 +30,19 @@ class ForEach(Node):
         summary="Go through a list, one item at a time",
         help="Sends each item through the steps wired to “Each item”. Wire the last of them back to this node. When "
         "all passes are over, Done sends what came back as “results”, in the order of the items.",
-        synonyms=("loop", "every", "each row", "iterate", "list", "one by one", "split", "batch", "go through"),
+        synonyms=(
+            "loop",
+            "every",
+            "each row",
+            "iterate",
+            "list",
+            "one by one",
+            "split",
+            "batch",
+            "go through",
+            "rate limit",
+            "throttle",
+        ),
         example=Example("Handle each order.", {"items": "{{ payload.orders }}"}, {"orders": [{"id": 1}, {"id": 2}]}),
     )
 

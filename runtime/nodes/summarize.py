@@ -116,7 +116,9 @@ class Summarize(Node):
     rows_into: Annotated[
         str,
         Form(
-            "Keep each group's rows in the field", "plain", "To mail each customer their own rows, say.", "rows", True
+            "Keep each group's rows in the field",
+            "plain",
+            "Type a name for them, to mail each customer their own rows, say.",
         ),
     ] = ""
 

@@ -20,6 +20,7 @@ _DOTTED = re.compile(r"\d+\.")
 _PERHAPS_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _CELLS_SAMPLED = 200
 _AS_TEXT = "list the column as text under “Columns”"
+_MARK_ROWS = "have such rows marked with “Put what is wrong with a row in the field”, under “More options”"
 
 
 @dataclass
@@ -198,7 +199,7 @@ def _converted(column: Column, guess: _Guess, way: str, options: Options) -> lis
         elif cell in guess.cells:
             raise _Fault(cell, f"does not fit the chosen {_setting_for(guess)}; change that, or {_AS_TEXT}", unreadable)
         else:
-            raise _Fault(cell, f"is not a {guess.type}; mend it, or {_AS_TEXT}", unreadable)
+            raise _Fault(cell, f"is not a {guess.type}; mend it, {_AS_TEXT}, or {_MARK_ROWS}", unreadable)
     return list(map(meanings.get, column.cells, column.cells))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 
 from jinja2 import nodes
 
@@ -59,11 +60,18 @@ class Words:
                 otherwise = f", otherwise {self._part(tree.expr2)}" if tree.expr2 else ""
                 return f"{self._part(tree.expr1)} if {self._say(tree.test)}{otherwise}"
             case nodes.Filter(node=nodes.Node() as operand) if tree.name in FUNCTIONS:
-                return f"{self._part(operand)} ({FUNCTIONS[tree.name].title.lower()})"
+                return f"{self._part(operand)} ({FUNCTIONS[tree.name].title.lower()}{self._amount(tree.args)})"
             case nodes.Call(node=nodes.Name(name=name)) if name in FUNCTIONS:
                 title = FUNCTIONS[name].title.lower()
                 return f"{self._part(tree.args[0])} ({title})" if tree.args else title
         return "a formula"
+
+    def _amount(self, arguments: list[nodes.Expr]) -> str:
+        """A lone number is worth its room on a card; patterns and names are not."""
+        match arguments:
+            case [nodes.Const(value=int() | Decimal()) | nodes.Neg(node=nodes.Const()) as number]:
+                return f": {self._say(number)}"
+        return ""
 
     def _part(self, tree: nodes.Node) -> str:
         return f"({self._say(tree)})" if isinstance(tree, nodes.BinExpr | nodes.CondExpr) else self._say(tree)

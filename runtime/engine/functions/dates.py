@@ -43,6 +43,12 @@ def today(scope: Scope) -> str:
     return scope.now().date().isoformat()
 
 
+@function("Tomorrow", "today() | days_until(tomorrow())", 1, takes=())
+def tomorrow(scope: Scope) -> str:
+    """The date of the next day."""
+    return (scope.now().date() + timedelta(days=1)).isoformat()
+
+
 @function("Write the date", '"2030-03-09" | date("D MMMM YYYY")', "9 March 2030")
 def date(scope: Scope, value: Value, pattern: Value = "YYYY-MM-DD") -> str:
     """Writes a date by a pattern of YYYY, MM, MMMM (the month's name), DD, dddd (the weekday), WW, HH, mm and ss."""
@@ -92,5 +98,11 @@ def start_of(scope: Scope, value: Value, period: Value) -> str:
 
 @function("Days until", '"2030-03-09" | days_until("2030-03-12")', 3)
 def days_until(scope: Scope, value: Value, later: Value) -> int:
-    """Calendar days from this date to another. Use today() as the other to learn how long ago it was."""
+    """Calendar days from this date to another."""
     return (_local(scope, later).date() - _local(scope, value).date()).days
+
+
+@function("Days since", "today() | add_days(-15) | days_since", 15)
+def days_since(scope: Scope, value: Value) -> int:
+    """How many days ago the date was: how old, late or overdue something is. Below 0 if it is still to come."""
+    return days_until(scope, value, today(scope))
