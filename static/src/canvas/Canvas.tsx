@@ -55,6 +55,8 @@ export function Canvas({ tools, children, ...props }: Props) {
       maxZoom={1.75}
       panOnScroll
       zoomOnDoubleClick={false}
+      // Raised with a selected card, a wire would take the clicks meant for the plus of a port that it passes.
+      elevateEdgesOnSelect={false}
       deleteKeyCode={null}
       panActivationKeyCode={null}
       onInit={() => {

@@ -9,6 +9,7 @@ import {
   noteRect,
   overlaps,
   portOffset,
+  portRows,
   union,
 } from "./geometry";
 import { ERROR_PORT, loopsAround, portOf, portsOf, titleOf, wireId, wiresBySource } from "./graph";
@@ -155,6 +156,7 @@ function drawWire(
     messageCount: own(own(scene.progress?.sent, wire.source), port) ?? 0,
     over: returns ? wayBackCorner(source, port, target, bodies.get(target.id), cards) : undefined,
     underY: both.y + both.height + 2 * WAY_BACK_GAP,
+    passesPlus: portRows(source.data.ports).some(({ name }) => !source.data.wiredPorts.includes(name)),
   };
   const ends = { source: wire.source, sourceHandle: port, target: wire.target };
   return [{ id: wireId(wire), type: "wire", ...ends, ariaLabel: `Wire ${name}`, data }];

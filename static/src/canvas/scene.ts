@@ -43,6 +43,8 @@ export type WireData = {
   over: Point | undefined;
   /** For any other wire that leads back: the height at which it passes under both cards. */
   underY: number;
+  /** Its source has a port without a wire, whose plus stands where this wire's own would. */
+  passesPlus: boolean;
 };
 
 export type CardNode = Node<CardData, "card">;

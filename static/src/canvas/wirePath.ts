@@ -23,7 +23,7 @@ function throughCorners(points: Point[]): string {
 /** A wire's path, the point for its buttons, and an arrowhead where it does not simply run rightwards. */
 export function wirePath(
   ends: EdgeProps<WireEdge>,
-  { over, underY }: WireData,
+  { over, underY, passesPlus }: WireData,
 ): { path: string; middle: Point; arrow?: string } {
   const { sourceX, sourceY, targetX, targetY } = ends;
   const drop = ends.sourcePosition === Position.Bottom ? sourceY + CLEARANCE : sourceY;
@@ -75,5 +75,7 @@ export function wirePath(
     };
   }
   const [path, x, y] = getBezierPath(ends);
-  return { path, middle: [x, y] };
+  if (!passesPlus || drop !== sourceY || targetX < sourceX) return { path, middle: [x, y] };
+  // Three quarters of the way along that curve.
+  return { path, middle: [sourceX + 0.703 * (targetX - sourceX), sourceY + 0.844 * (targetY - sourceY)] };
 }
