@@ -1,7 +1,7 @@
 """The fields that a node's formulas can read, each with its type and a sample value."""
 
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC
 from decimal import Decimal
 from itertools import islice
@@ -45,7 +45,9 @@ def in_brief(value: Value, length: int = 80) -> str:
     return shorten(as_text(value), length)
 
 
-def field_groups(scope: Scope, labels: Mapping[str, str], *, has_item: bool) -> list[dict[str, Value]]:
+def field_groups(
+    scope: Scope, labels: Mapping[str, str], can_be_bypassed: Callable[[str], bool], *, has_item: bool
+) -> list[dict[str, Value]]:
     """Nearest first. A group that only repeats a nearer one is marked: it names chips, but need not be offered."""
     branch = scope.branch
     sources: list[tuple[str, str, Path, Value, str]] = []
@@ -68,7 +70,8 @@ def field_groups(scope: Scope, labels: Mapping[str, str], *, has_item: bool) -> 
     sources.append(("The run's input", "Input", ("input",), scope.input, "The whole input"))
     for node_id, (_, sent) in sorted(branch.sent.items(), key=lambda entry: -entry[1][0])[:MAX_EARLIER_NODES]:
         label = labels.get(node_id, node_id)
-        sources.append((f"From “{label}”", label, ("nodes", node_id), sent, f"All from {label}"))
+        title = f"From “{label}”" + (" (not on every route)" if can_be_bypassed(node_id) else "")
+        sources.append((title, label, ("nodes", node_id), sent, f"All from {label}"))
     if scope.request is not None:
         sources.append(("The webhook's request", "Request", ("request",), scope.request, ""))
     sources.append(("About this run", "Run", ("run",), scope.run, ""))
@@ -87,7 +90,12 @@ def field_groups(scope: Scope, labels: Mapping[str, str], *, has_item: bool) -> 
 def _fields(root: Path, value: Value, whole: str, most: int) -> list[dict[str, Value]]:
     """In the order of the data, each before its own fields. If there are too many, the deepest are left out."""
     found = [(path, member) for _, path, member in sorted(islice(_level_by_level(root, value), most))]
-    fields = [_field(path, _label(path), member) for path, member in found]
+    # With both `email` and `Email`, only the exact names tell the chips apart.
+    uses = Counter((path[:-1], _label(path)) for path, _ in found)
+    fields = [
+        _field(path, _label(path) if uses[path[:-1], _label(path)] == 1 else shorten(str(path[-1]), 60), member)
+        for path, member in found
+    ]
     return [*fields, _field(root, whole, value)] if whole else fields
 
 

@@ -46,12 +46,19 @@ def rule_result(scope: Scope, typed: Value, *, has_item: bool) -> dict[str, Valu
         result |= {"words": f"In the sample: {_in_words(left)}", "type": type_of(left)}
         rule = Rule.model_validate(typed)
         comparison, holds = COMPARISONS[rule.op], rule.compile(templates)(scope)
-        right = f" {_quoted(templates.value(rule.right)(scope))}" if comparison.needs_value else ""
+        right = templates.value(rule.right)(scope) if comparison.needs_value else None
     except ValidationError:
         return result
     except (BadFormula, StepError) as error:
         return result | {"error": _explained(error)}
-    return result | {"words": f"{_quoted(left)} {comparison.label}{right}?", "holds": holds}
+    if rule.op == "=" and not holds and _look_alike(left, right):
+        result["hint"] = "Capitals and spaces count: tidy the field with a function, such as “Upper case”."
+    ending = f" {_quoted(right)}?" if comparison.needs_value else "?"
+    return result | {"words": f"{_quoted(left)} {comparison.label}{ending}", "holds": holds}
+
+
+def _look_alike(left: Value, right: Value) -> bool:
+    return isinstance(left, str) and isinstance(right, str) and left.strip().casefold() == right.strip().casefold()
 
 
 def _explained(error: BadFormula | StepError) -> str:

@@ -95,6 +95,7 @@ class FormulaResultSerializer(s.Serializer[Any]):
 
 class RuleResultSerializer(FormulaResultSerializer):
     holds = s.BooleanField(allow_null=True)
+    hint = s.CharField(required=False, help_text="Why it does not hold, where that is easily missed.")
 
 
 class PreviewRefusalSerializer(s.Serializer[Any]):

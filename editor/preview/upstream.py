@@ -5,20 +5,17 @@ from collections import defaultdict
 from runtime.engine.values import Value
 from runtime.models import Run
 from runtime.nodes import kinds
+from runtime.nodes.join import Join
 from runtime.nodes.start import Start
 
 
 class Upstream:
     def __init__(self, file: dict[str, Value], node_id: str) -> None:
         self.file, self.node_id = file, node_id
-        sources = defaultdict(list)
+        self._sources: dict[str, list[str]] = defaultdict(list)
         for wire in file["edges"]:
-            sources[wire["target"]].append(wire["source"])
-        self._ids, queue = {node_id}, [node_id]
-        for target in queue:
-            found = set(sources[target]) - self._ids
-            self._ids |= found
-            queue += found
+            self._sources[wire["target"]].append(wire["source"])
+        self._ids = self._leading_here()
         self.earlier = [node for node in file["nodes"] if node["nodeId"] in self._ids and node["nodeId"] != node_id]
 
     def behaviour(self) -> Value:
@@ -43,6 +40,21 @@ class Upstream:
         types = {node["type"] for node in self.earlier}
         titles = {name: model.kind.title for name in types if (model := kinds().get(name))}
         return {node["nodeId"]: node.get("label") or titles.get(node["type"], "Unknown") for node in self.earlier}
+
+    def can_be_bypassed(self, earlier_id: str) -> bool:
+        """Whether a message can arrive without that node's result. A Join brings the results of several routes."""
+        if any(node["type"] == Join.kind.type for node in self.earlier):
+            return False
+        reached = self._leading_here(avoiding=earlier_id)
+        return any(node["type"] == Start.kind.type and node["nodeId"] in reached for node in self.earlier)
+
+    def _leading_here(self, avoiding: str | None = None) -> set[str]:
+        ids, queue = {self.node_id}, [self.node_id]
+        for target in queue:
+            found = {source for source in self._sources[target] if source != avoiding} - ids
+            ids |= found
+            queue += found
+        return ids
 
     def pinned(self) -> set[str]:
         return {node["nodeId"] for node in self.earlier if node.get("pin")}

@@ -18,6 +18,7 @@ from editor.preview.formulas import formula_result, rule_result, with_first_item
 from editor.preview.output import Subject
 from editor.preview.samples import Where, sample_anew, sample_for
 from editor.preview.trial import try_step
+from editor.preview.upstream import Upstream
 from runtime.api.later import answer_later
 from runtime.api.refusals import Conflict
 from runtime.api.serializers import validated
@@ -56,7 +57,7 @@ class Previews(GenericViewSet[Flow]):
     def input(self, request: Request, pk: object) -> Response:
         """What comes into a node, and the fields that its formulas can read."""
         question, where = self.asked(shapes.InputQuestionSerializer)
-        sample = sample_anew(where)
+        sample, upstream = sample_anew(where), Upstream(where.file, where.node_id)
         scope = with_first_item(sample.scope, question.get("items"))
         shown, is_cut = (scope.payload, False) if question["whole"] else abridged(scope.payload)
         return Response(
@@ -67,7 +68,7 @@ class Previews(GenericViewSet[Flow]):
                 "visits": sample.visits,
                 "input": shown,
                 "isCut": is_cut,
-                "groups": field_groups(scope, sample.labels, has_item="items" in question),
+                "groups": field_groups(scope, sample.labels, upstream.can_be_bypassed, has_item="items" in question),
             }
         )
 

@@ -45,3 +45,13 @@ def test_an_unfinished_condition_gives_its_fields_value_and_no_error(end):
 def test_a_missing_field_is_empty_but_cannot_be_compared(end):
     assert end.ask("rule", rule={"left": "{{ payload.phone }}", "op": "is_empty"})["holds"] is True
     assert "no field “phone”" in end.ask("rule", rule={"left": "{{ payload.phone }}", "op": "=", "right": 1})["error"]
+
+
+def test_a_condition_that_fails_only_by_its_capitals_says_so(end):
+    assert "Capitals" in end.ask("rule", rule={"left": "de ", "op": "=", "right": "DE"})["hint"]
+    assert "hint" not in end.ask("rule", rule={"left": "at", "op": "=", "right": "DE"})
+
+
+def test_only_a_missing_field_that_is_no_misspelling_is_offered_a_fallback(end):
+    errors = [end.ask("formula", value=f"{{{{ payload.{name} }}}}")["error"] for name in ("mobile", "prize")]
+    assert ["“Or, if missing”" in error for error in errors] == [True, False]

@@ -13,6 +13,9 @@ from runtime.engine.values import Value, as_text, quote, shorten
 
 Formula: TypeAlias = Callable[[Scope], Value]
 
+_MISSPELT = 0.6
+"""Two names at least this alike are taken for one name with a typing mistake."""
+
 
 def nearest(name: str, names: Iterable[str]) -> str | None:
     by_lower = {known[:100].lower(): known for known in islice(names, 500)}
@@ -38,7 +41,10 @@ class MissingField(Missing):
             return f"{missing} in {quote(holder)}"
         if (guess := nearest(self._name, holder)) is None:
             return f"{missing}, because the data has no fields at all"
-        return f"{missing}; the nearest is “{shorten(guess, 60)}”"
+        told = f"{missing}; the nearest is “{shorten(guess, 60)}”"
+        if difflib.SequenceMatcher(None, self._name[:100].lower(), guess[:100].lower()).ratio() >= _MISSPELT:
+            return told
+        return f"{told}; if it can be left out, add the function “Or, if missing” to it"
 
 
 def read(holder: Value, key: Value) -> Value:

@@ -1,4 +1,4 @@
-import { NativeSelect, Stack } from "@mantine/core";
+import { Anchor, NativeSelect, Stack, Text } from "@mantine/core";
 import { CircleAlert, CircleCheck, CircleMinus, Trash2 } from "lucide-react";
 import { isJsonObject, type Json, type JsonObject } from "../../api/json";
 import { useCatalog } from "../../api/queries";
@@ -37,6 +37,7 @@ function Verdict({ result }: { result: RuleResult | undefined }) {
       {result && (
         <span>
           {result.error ?? result.words} {result.holds !== null && <b>{result.holds ? "Yes" : "No"}</b>}
+          {result.hint && `. ${result.hint}`}
         </span>
       )}
     </div>
@@ -117,7 +118,17 @@ function Row({ name, rule, onChange, onRemove }: RowProps) {
   );
 }
 
-export function Rules({ field, value, onChange }: WidgetProps) {
+/** As in "country is DE" with "country is AT". */
+function askTwoValuesOfOneField(rules: JsonObject[]): boolean {
+  const equalities = rules.filter(
+    ({ left, op, right }) => left && op === "=" && toTyped(right) !== "" && !toTyped(right).includes("{{"),
+  );
+  return equalities.some((one) =>
+    equalities.some((other) => one.left === other.left && toTyped(one.right) !== toTyped(other.right)),
+  );
+}
+
+export function Rules({ field, value, onChange, siblings, settings, onSettings }: WidgetProps) {
   const given = Array.isArray(value) ? value.filter(isJsonObject) : [];
   const rules = given.length > 0 ? given : [BLANK];
   return (
@@ -133,6 +144,19 @@ export function Rules({ field, value, onChange }: WidgetProps) {
           />
         ))}
         <AddButton onAdd={() => onChange([...rules, BLANK])}>Add a condition</AddButton>
+        {siblings.match === "all" && askTwoValuesOfOneField(rules) && (
+          <Text size="xs" c="var(--warn)" role="status">
+            A field cannot have two values at once.{" "}
+            <Anchor
+              component="button"
+              type="button"
+              inherit
+              onClick={() => onSettings({ ...settings, match: "any" })}
+            >
+              Let any one condition be enough
+            </Anchor>
+          </Text>
+        )}
       </Stack>
     </Labelled>
   );

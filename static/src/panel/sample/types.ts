@@ -55,6 +55,8 @@ export interface RuleResult {
   /** The type of the value on the left. */
   type: ValueType | null;
   holds: boolean | null;
+  /** Why it does not hold, where that is easily missed. */
+  hint?: string;
   error: string | null;
 }
 
