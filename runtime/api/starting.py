@@ -67,10 +67,13 @@ def _described(run_id: UUID) -> Value:
 def start_run(request: Request, version: Version) -> Response:
     """The caller has checked the person's rights. A version without a number gives a test run."""
     given, wait_seconds = validated(StartSerializer, request.data), wait_asked_for(request)
+    start_node = start_of(version.flow_id, version.pk)
     try:
-        accepted = start_of(version.flow_id, version.pk).accept(given["input"])
+        accepted = start_node.accept(given["input"])
     except BadInput as error:
         raise ValidationError({"detail": str(error)}) from None
+    if not request.auth:
+        accepted = start_node.signed(accepted, caller(request).email)
     is_test = version.number is None
     run = NewRun(
         workspace_id=version.flow.workspace_id,

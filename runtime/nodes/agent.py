@@ -42,7 +42,23 @@ class Agent(Node):
         "fields that you declare, or one of your labels, each with a route of its own. The model may run the published "
         "flows that you give it as tools. Tokens and cost go into the log. If the model fails, twice gives an answer "
         "that cannot be used, or meets a limit, the run fails and can be retried.",
-        synonyms=("ai", "llm", "gpt", "chatgpt", "openai", "claude", "gemini", "grok", "ollama", "classify", "prompt"),
+        synonyms=(
+            "ai",
+            "llm",
+            "gpt",
+            "chatgpt",
+            "openai",
+            "claude",
+            "gemini",
+            "grok",
+            "ollama",
+            "classify",
+            "prompt",
+            "label",
+            "triage",
+            "draft",
+            "translate",
+        ),
         example=Example(
             "Sort a mail, with a route for each label.",
             {

@@ -71,7 +71,7 @@ class Approval(Node):
         shape="decision",
         ports={"approved": "Approved", "rejected": "Rejected", "timed_out": "No answer in time"},
         waits=True,
-        sample_result={"answer": _SAMPLE_ANSWER | {"comment": "", "fields": {}}},
+        sample_result={"answer": _SAMPLE_ANSWER | {"comment": "", "fields": {}}, "isSample": True},
         summary="Ask a person to approve or reject",
         help="Puts a question in people's inboxes and waits. With a mail connection, each also gets a mail with a "
         "link, and needs no account. The first answer decides, and the data goes on with “approval”: the decision, who "
@@ -107,7 +107,9 @@ class Approval(Node):
         Decimal | None, Field(ge=Decimal("0.001")), Form("Remind them every", "number", "In the same unit.", "Never")
     ] = None
     fields: Annotated[
-        list[AskedField], Field(max_length=20), Form("Ask them to fill in", "list", "They can always add a comment.")
+        list[AskedField],
+        Field(max_length=20),
+        Form("Ask them to fill in", "list", "Also for a draft that they may edit. They can always add a comment."),
     ] = []
 
     @model_validator(mode="after")
@@ -141,10 +143,15 @@ class Approval(Node):
             asked = yield Stored("ask_approval", {"ask": ask, "seconds": self._seconds_until(self._rounds)})
             answer = asked["answer"] or (yield from self._wait(scope, node_id, asked))
             scope.log(node_id, _story(answer, scope) + (" That was in an earlier try." if asked["answer"] else ""))
-            answer = answer | {"fields": {field.name: answer["fields"].get(field.name) for field in self.fields}}
+            filled = self._sample_fields(ask) if asked.get("isSample") else answer["fields"]
+            answer = answer | {"fields": {field.name: filled.get(field.name) for field in self.fields}}
             return with_fields(answer["decision"], scope.payload, {"approval": answer})
 
         return act
+
+    def _sample_fields(self, ask: Value) -> dict[str, Value]:
+        pairs = zip(self.fields, ask["fields"], strict=True)
+        return {field.name: field.sample() if shown["value"] is None else shown["value"] for field, shown in pairs}
 
     def _wait(self, scope: Scope, node_id: str, asked: Value) -> Generator[Effect, Value, Value]:
         """The stored request alone says how it ended, so an answer and the deadline can never both win."""

@@ -22,4 +22,4 @@ class AskedField(InputField):
     ] = "text"
     required: Annotated[bool, Form("Required to approve", "toggle")] = False
     example: Value = None
-    value: Annotated[Value, Form("Starts as", "value", "They can change it.", advanced=True)] = None
+    value: Annotated[Value, Form("Starts as", "value", "They can change it.")] = None

@@ -59,7 +59,22 @@ class HttpRequest(Node):
         help="Sends a request and passes on the reply's status, headers and body. A status of 400 or more is an "
         "error. A POST or PATCH that may have arrived is never sent twice, unless you mark it as safe to repeat. "
         "Keys and tokens typed into a header are stored encrypted.",
-        synonyms=("api", "fetch", "download", "call", "get", "post", "web", "url", "rest", "look up", "curl", "upload"),
+        synonyms=(
+            "api",
+            "fetch",
+            "download",
+            "call",
+            "get",
+            "post",
+            "web",
+            "url",
+            "rest",
+            "look up",
+            "curl",
+            "upload",
+            "crm",
+            "shop",
+        ),
         example=Example("Look up a product.", {"url": "https://shop.example/products/{{ payload.id }}"}, {"id": 7}),
     )
 

@@ -17,7 +17,22 @@ class If(Node):
         summary="Go one way or the other",
         help="Checks its conditions, and sends the data on unchanged by Yes or by No. Numbers that were typed as "
         "text are compared as numbers, and dates as dates.",
-        synonyms=("condition", "check", "when", "decide", "compare", "branch", "only if", "else", "over", "under"),
+        synonyms=(
+            "condition",
+            "check",
+            "when",
+            "decide",
+            "compare",
+            "branch",
+            "only if",
+            "else",
+            "over",
+            "under",
+            "above",
+            "below",
+            "more than",
+            "less than",
+        ),
         defaults={"rules": [{"left": "", "op": "=", "right": ""}]},
         example=Example(
             "Pick out large orders.",

@@ -10,7 +10,7 @@ from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
-from runtime.engine.values import Value, as_list, dump_json
+from runtime.engine.values import Value, as_list, dump_json, wrong_value
 from runtime.lists.rows import INCOMING_LIST, Items, column_in_words, compile_column, field_form, keys_of
 
 MAX_ROWS_ACROSS_RUNS = 100_000
@@ -34,7 +34,8 @@ class RemoveDuplicates(Node):
         summary="Drop repeated rows, or keep only what is new",
         help="Keeps the first of rows that are alike. It can also drop the rows that an earlier run has had, which "
         "leaves what is new since then. Rows count as had only if their run succeeds, so after a failure the retry or "
-        "the next run gets them again. A test run sees what is remembered, and adds nothing to it.",
+        "the next run gets them again. A test run sees what is remembered, and adds nothing to it. For one "
+        "record at a time, such as a form's, use Add rows, which can skip one that its table already has.",
         synonyms=("unique", "distinct", "dedupe", "new since last run", "only new", "already seen", "once", "repeats"),
         defaults=INCOMING_LIST,
         example=Example(
@@ -71,7 +72,9 @@ class RemoveDuplicates(Node):
         columns = [compile_column(compared.field, templates) for compared in self.fields]
 
         def distinct(scope: Scope) -> dict[tuple[str, ...], Value]:
-            rows = as_list(items(scope))
+            if isinstance(given := items(scope), dict) and list not in map(type, given.values()):
+                raise wrong_value(given, "is not a list; to skip one record that came before, use Add rows and a table")
+            rows = as_list(given)
             compared = [column(scope, rows) for column in columns] or [rows]
             keys = zip(*(keys_of(scope, cells, ignore_case=self.ignore_case) for cells in compared), strict=True)
             kept: dict[tuple[str, ...], Value] = {}

@@ -31,7 +31,21 @@ class SendChat(Node):
         help="Sends a message in your own words, with data in them, and passes the data on. A mention such as "
         "@channel alerts people only where you typed it, never where it came in with the data. A message that may "
         "have arrived is never sent twice, unless you mark it as safe to repeat.",
-        synonyms=("slack", "teams", "discord", "telegram", "mattermost", "ntfy", "pushover", "sms", "tell", "alert"),
+        synonyms=(
+            "chat",
+            "channel",
+            "message",
+            "slack",
+            "teams",
+            "discord",
+            "telegram",
+            "mattermost",
+            "ntfy",
+            "pushover",
+            "sms",
+            "tell",
+            "alert",
+        ),
         example=Example(
             "Tell the team.",
             {"connection": "CONNECTION-ID", "message": "New lead: {{ payload.name }}"},
@@ -40,7 +54,7 @@ class SendChat(Node):
     )
 
     connection: Annotated[ConnectionId, connection_form("Send to", Chat)]
-    message: Annotated[str, Field(min_length=1), Form("Message", "text")]
+    message: Annotated[str, Field(min_length=1), Form("Message", "text", expects="long_text")]
     title: Annotated[str, Form("Title", "text")] = ""
     repeat_safe: Annotated[
         bool, Form("Safe to repeat", "toggle", "Switch on if a second copy is better than none.", advanced=True)

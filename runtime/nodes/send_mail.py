@@ -53,7 +53,9 @@ class SendMail(Node):
     connection: Annotated[ConnectionId, connection_form("Send through", Smtp)]
     to: Annotated[Filled, _ADDRESSES, Form("To", "value", "Put commas between several.", "ada@example.com")]
     subject: Annotated[str, Field(min_length=1), Form("Subject", "text")]
-    message: Annotated[str, Form("Message", "text", "Sent as written. A list of rows in it becomes a table.")] = ""
+    message: Annotated[
+        str, Form("Message", "text", "Sent as written. A list of rows in it becomes a table.", expects="long_text")
+    ] = ""
     table: Annotated[Value, Form("Table", "value", "A list of rows, shown below the message.", expects="list")] = None
     attachments: Annotated[Value, Form("Attachments", "value", "A file, or a list of files.", "Pick a file")] = None
     cc: Annotated[Value, _ADDRESSES, Form("Copy to", "value", advanced=True)] = None

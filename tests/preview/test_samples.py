@@ -151,3 +151,23 @@ def test_other_peoples_flows_and_runs_are_not_found_and_bad_questions_are_refuse
     stranger = {"Authorization": f"Bearer {circus.command('token', 'stranger@example.com')}"}
     for what in ("input", "output", "formula", "rule", "test"):
         circus.expect(404, "POST", f"{mine.path}/{what}/", mine.where, stranger)
+
+
+def test_an_earlier_node_that_some_routes_miss_is_marked(panel):
+    nodes = {"check": when(1, "=", 1), "one": set_(a=1), "other": set_(a=2), "both": set_(b=1), "last": set_(c=1)}
+    file = flow("start > check:yes > one > both > last > end; check:no > other > both", **nodes)
+    titles = {group["title"] for group in panel(file, "end").ask("input")["groups"]}
+    assert titles >= {"From “one” (not on every route)", "From “both”", "From “check”"}
+
+
+def test_fields_that_would_read_alike_keep_their_exact_names(panel):
+    fields = panel(flow("start > both > end", both=set_(email="a", Email="b", from_name="c")), "end").fields()
+    assert [fields[f"payload.{name}"][0] for name in ("email", "Email", "from_name")] == ["email", "Email", "From name"]
+
+
+def test_a_forms_sender_and_what_an_approver_fills_in_have_samples(panel):
+    asked = [{"name": "reply", "value": "Dear {{ payload.submittedBy }}"}, {"name": "days", "type": "number"}]
+    ask = node("APPROVAL", question="Send it?", role="owner", fields=asked)
+    fields = panel(flow("start > ask:approved > end", start=start(form={}), ask=ask), "end").fields()
+    assert fields["payload.approval.fields.reply"][2] == "Dear someone@example.com"
+    assert fields["payload.approval.fields.days"][1] == "number"

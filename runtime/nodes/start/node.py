@@ -114,6 +114,7 @@ class Start(Node):
     def sample_input(self) -> dict[str, Value]:
         mail = SAMPLE_MAIL if self.mailbox else {}
         brought = self._brought() | ({"scheduledAt": "2030-01-31T08:00:00+00:00"} if self.schedule else {})
+        brought |= {"submittedBy": SAMPLE_MAIL["from"]} if "submittedBy" in brought else {}
         return mail | {field.name: field.sample() for field in self.fields} | brought
 
     @property
@@ -126,6 +127,11 @@ class Start(Node):
         if self.fields:
             given = fitted(self.fields, given)
         return self._brought() | given if (self.schedule or self.form) and isinstance(given, dict) else given
+
+    def signed(self, accepted: Value, email: str) -> Value:
+        """The input as if this member had sent the form, unless it names a sender already."""
+        is_unsigned = "submittedBy" in self._brought() and isinstance(accepted, dict) and not accepted["submittedBy"]
+        return accepted | {"submittedBy": email} if is_unsigned else accepted
 
     def _brought(self) -> dict[str, Value]:
         """Stand-ins for what a schedule and a members' form add to the input, so that a run begun by hand works too."""

@@ -8,7 +8,7 @@ import { loopAt, outletOf } from "../editing/addNode";
 import { wired } from "../editing/changes";
 import { described, edit, type Spot, showNode } from "../store";
 import { addByType, useOperations } from "./operations";
-import { matchesEveryWord, searchKinds, withOperations } from "./searchKinds";
+import { ADVICE, matchesEveryWord, searchKinds, withOperations } from "./searchKinds";
 
 /** Inside a loop, Return stands in for the endings that are easily taken to end only the pass. */
 function suits(kind: Kind, inLoop: boolean): boolean {
@@ -80,6 +80,7 @@ export function NodePicker({ spot, onClose }: { spot: Spot; onClose: () => void 
       placeholder="What should happen?"
       search={search}
       onQuery={setTyped}
+      advice={ADVICE}
       isSure={hasOwn || isSettled}
       onClose={onClose}
     />

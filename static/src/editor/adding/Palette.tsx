@@ -9,7 +9,7 @@ import { Entry } from "./Entry";
 import { addByType, useOperations } from "./operations";
 import classes from "./Palette.module.css";
 import { Services } from "./Services";
-import { matchesEveryWord, searchKinds, withOperations } from "./searchKinds";
+import { ADVICE, matchesEveryWord, searchKinds, withOperations } from "./searchKinds";
 
 export const Palette = memo(() => {
   const { nodes } = useCatalog();
@@ -49,7 +49,7 @@ export const Palette = memo(() => {
         {!query.trim() && <Services />}
         {!groups.length && isSettled && (
           <Text size="sm" c="dimmed" p="xs">
-            No node matches. Try another word, such as “check”, “send” or “list”.
+            No node matches. {ADVICE}
           </Text>
         )}
       </div>

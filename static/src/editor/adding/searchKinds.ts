@@ -1,5 +1,8 @@
 import type { Kind } from "../../api/types";
 
+export const ADVICE =
+  "Try another word, such as “check”, “send” or “list”. For a service that is not listed, use “HTTP request”.";
+
 function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }

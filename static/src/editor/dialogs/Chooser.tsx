@@ -24,10 +24,20 @@ interface Props {
   onQuery?(query: string): void;
   /** False while a better first match may still arrive. */
   isSure?: boolean;
+  /** Shown when nothing matches. */
+  advice?: string;
 }
 
 /** A search box over a list of nodes, to be worked without leaving the keyboard. */
-export function Chooser({ title, placeholder, search, onClose, onQuery, isSure = true }: Props) {
+export function Chooser({
+  title,
+  placeholder,
+  search,
+  onClose,
+  onQuery,
+  isSure = true,
+  advice = "Try another word.",
+}: Props) {
   const listId = useId();
   const [query, setQuery] = useState("");
   const [cursor, setCursor] = useState(0);
@@ -105,7 +115,7 @@ export function Chooser({ title, placeholder, search, onClose, onQuery, isSure =
       </div>
       {!all.length && isSure && (
         <Text size="sm" c="dimmed" ta="center" p="lg">
-          Nothing matches. Try another word.
+          Nothing matches. {advice}
         </Text>
       )}
     </Modal>
