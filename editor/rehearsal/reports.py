@@ -21,7 +21,7 @@ from editor.rehearsal.stage import Difference, NotRehearsed, Performance, perfor
 from editor.rehearsal.sub_flows import SubFlows
 from editor.rehearsal.verdicts import SAME, CallVerdict, Verdict, judge, skipped
 from runtime.engine.flowfile import read_flow
-from runtime.engine.formulas.words import Words
+from runtime.engine.formulas.words import Words, field_label
 from runtime.engine.redaction import MASK
 from runtime.engine.values import Value, dump_json, load_json
 from runtime.models import Flow, Run
@@ -35,6 +35,7 @@ _KINDS = ["changed", "unrecorded", "reworded", "skipped", "same"]
 _CALLS_SHOWN = 50
 _FIELDS_SHOWN = 12
 _LABELS = {"url": "Address", "json": "Data", "content": "Data", "letter": "Mail", "flowId": "Flow"}
+_BOOKKEEPING = {"nodeId", "isNamed", "isList"}
 _NAMING = {"connection": "connection", "table": "table", "flowId": "flow"}
 
 
@@ -154,7 +155,7 @@ class Rehearsal:
     def _told(self, difference: Difference) -> dict[str, Value]:
         before, after = _readable(difference.before), _readable(difference.after)
         form = [
-            {**ANY_FIELD, "name": name, "label": _LABELS.get(name) or name.capitalize()}
+            {**ANY_FIELD, "name": name, "label": _LABELS.get(name) or field_label(name).capitalize()}
             | {"widget": _NAMING.get(name, "plain")}
             for name in (after or {}) | (before or {})
         ]
@@ -167,6 +168,9 @@ def _readable(exchange: Exchange | None) -> dict[str, Value] | None:
     if exchange is None:
         return None
     request: dict[str, Value] = load_json(dump_json(exchange.request).replace(STAND_IN.encode(), MASK.encode()))
+    if exchange.operation == "ask_approval":
+        request = request["ask"] | {"secondsToAnswer": request["seconds"]}
+    request = {name: value for name, value in request.items() if name not in _BOOKKEEPING}
     body = request.get("json")  # A request's body is kept as it would be sent.
     return request | {"json": load_json(body)} if isinstance(body, str) else request
 

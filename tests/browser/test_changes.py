@@ -59,8 +59,7 @@ def test_a_version_is_compared_on_the_canvas_and_restored(circus, page, service,
     for title, mark in {"check": "changed", "tiny": "added", "small": "removed"}.items():
         expect(editor.card(title)).to_have_class(re.compile(mark))
     axe(page)
-    page.get_by_role("link", name="Version 1").click()
-    editor.button("Restore").click()
+    editor.button("Roll back to version 1").click()
     editor.button("Restore and publish").click()
     expect(page.get_by_role("link", name="Version 3")).to_contain_text("Restored version 1")
     assert circus.run(saved, {"total": 150})["message"] == "Charged 150"

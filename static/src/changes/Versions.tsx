@@ -1,6 +1,6 @@
 import { Badge, Button, Group, NativeSelect, Stack, Title } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
 import { Undo2 } from "lucide-react";
+import { useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { Moment } from "../ui/Moment";
 import { Awaited } from "../ui/States";
@@ -16,7 +16,8 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
   const [search, setSearch] = useSearchParams();
   const { data: comparison, error, refetch } = useComparison(flow.id, chosen, search.get("against"));
   const { canEdit } = useRights(flow.workspace);
-  const [restoring, { open, close }] = useDisclosure();
+  const [restoring, setRestoring] = useState<string>();
+  const rollBackTo = chosen === String(flow.version) && keys.find((key) => Number(key) < Number(chosen));
   const others = [...new Set([...keys, comparison?.before ?? DRAFT])];
   return (
     <Stack gap="sm" component="section" aria-label={titleOf(chosen)}>
@@ -36,8 +37,13 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
           />
         )}
         {canEdit && chosen !== DRAFT && (
-          <Button leftSection={<Undo2 size={15} />} onClick={open}>
+          <Button variant={rollBackTo ? "default" : "filled"} onClick={() => setRestoring(chosen)}>
             Restore
+          </Button>
+        )}
+        {canEdit && rollBackTo && (
+          <Button leftSection={<Undo2 size={15} />} onClick={() => setRestoring(rollBackTo)}>
+            Roll back to {nameOf(rollBackTo)}
           </Button>
         )}
       </Group>
@@ -46,7 +52,9 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
       ) : (
         <Awaited what="the changes" error={error} onRetry={refetch} />
       )}
-      {restoring && <RestoreDialog flow={flow} versionKey={chosen} onClose={close} />}
+      {restoring && (
+        <RestoreDialog flow={flow} versionKey={restoring} onClose={() => setRestoring(undefined)} />
+      )}
     </Stack>
   );
 }
