@@ -27,7 +27,7 @@ export function RunHeader({ run, file }: { run: Run; file: RunFlow }) {
   const fields = file.nodes.find(({ type }) => type === "START")?.config?.fields as InputField[] | undefined;
   return (
     <div className={classes.header}>
-      <Group justify="space-between" gap="xs">
+      <div className={classes.top}>
         <Breadcrumbs separatorMargin={6} fz="sm" miw={0}>
           <Anchor component={Link} href="/runs/" size="sm">
             Runs
@@ -36,7 +36,7 @@ export function RunHeader({ run, file }: { run: Run; file: RunFlow }) {
             {run.flowName}
           </Anchor>
         </Breadcrumbs>
-        <Group gap="xs">
+        <Group gap="xs" className={classes.actions}>
           {isOpen(run.status) && <CancelButton runId={run.id} />}
           <RetryButton run={run} onStarted={show} />
           {canRun && isFailure(run.status) && <HandledButton run={run} />}
@@ -59,7 +59,7 @@ export function RunHeader({ run, file }: { run: Run; file: RunFlow }) {
             {canEdit ? "Edit flow" : "Open flow"}
           </Button>
         </Group>
-      </Group>
+      </div>
       <div className={classes.outcome} role="status">
         <StatusBadge status={run.status} endedBy={run.endedBy} />
         <Title order={1} data-long={headline(run).length > LONG_HEADLINE_CHARACTERS}>
