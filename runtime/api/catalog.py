@@ -34,6 +34,7 @@ def describe_node(node: type[Node]) -> dict[str, Value]:
         },
         "ports": [{"name": name, "label": label} for name, label in node.ports(kind.defaults).items()],
         "callsOut": kind.calls_out,
+        "idleSeconds": kind.idle_seconds,
         "defaults": kind.defaults,
         "fields": describe_form(node),
         "example": {"text": kind.example.text, "config": kind.example.config, "input": kind.example.input},

@@ -39,7 +39,7 @@ class StepSettings(Settings):
     timeout_seconds: Annotated[
         float | None,
         Field(gt=0, le=86_400),
-        Form("Give up after (seconds)", "number", "How long the step may go without progress.", placeholder="30"),
+        Form("Give up after (seconds)", "number", "How long the step may go without progress."),
     ] = None
 
 

@@ -157,6 +157,8 @@ export interface Kind {
   shape: Shape;
   ports: Port[];
   callsOut: boolean;
+  /** After how long without progress a step gives up, unless its node says otherwise. */
+  idleSeconds: number;
   defaults: JsonObject;
   fields: Field[];
   example: { text: string; config: JsonObject; input: Json };

@@ -1,7 +1,7 @@
 import { Alert, Button, Group, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Check, X } from "lucide-react";
-import { useState } from "react";
+import { type MouseEvent, useState } from "react";
 import { ApiError, api } from "../api/client";
 import type { Json } from "../api/json";
 import { queryClient } from "../api/queries";
@@ -32,7 +32,8 @@ export function AnswerForm({
     size: "md",
     disabled: answering.isPending,
     loading: answering.isPending && answering.variables === decision,
-    onClick: () => answering.mutate(decision),
+    // The second click of a double click would be refused, or land on the request that has moved up.
+    onClick: ({ detail }: MouseEvent) => detail < 2 && answering.mutate(decision),
   });
   return (
     <>

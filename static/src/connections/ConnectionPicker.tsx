@@ -1,6 +1,6 @@
 import { Button, Group, Input, Select } from "@mantine/core";
 import { Pencil, Plus } from "lucide-react";
-import { useId, useState } from "react";
+import { useEffect, useId, useRef, useState } from "react";
 import { IconButton } from "../ui/IconButton";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { type Connection, type Preset, useConnections } from "./queries";
@@ -15,9 +15,13 @@ interface Props {
   description?: string;
   required?: boolean;
   hasError?: boolean;
+  isReadOnly?: boolean;
 }
 
-/** Chooses one of the workspace's connections, or adds one on the spot. */
+/**
+ * Chooses one of the workspace's connections, or adds one on the spot.
+ * If one is needed and just one will do, it is chosen already.
+ */
 export function ConnectionPicker(props: Props) {
   const { kinds, workspace, value, onChange, label, description, required, hasError } = props;
   const id = useId();
@@ -27,6 +31,15 @@ export function ConnectionPicker(props: Props) {
     (each) => kinds.includes(each.kind) && (workspace === undefined || each.workspace === workspace),
   );
   const chosen = fitting.find((each) => each.id === value);
+  const obvious =
+    required && !value && !props.isReadOnly && fitting.length === 1 ? fitting[0]?.id : undefined;
+  const hasSuggested = useRef(false);
+  // Only once, or it could never be undone.
+  useEffect(() => {
+    if (!obvious || hasSuggested.current) return;
+    hasSuggested.current = true;
+    onChange(obvious);
+  }, [obvious, onChange]);
   const hasChoice = !data || fitting.length > 0 || Boolean(value);
   return (
     <>

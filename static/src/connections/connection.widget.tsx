@@ -5,6 +5,7 @@ import type { Preset } from "./queries";
 
 export default function ConnectionWidget({ field, value, onChange, problems }: WidgetProps) {
   const workspace = useEditor((state) => state.workspace);
+  const canEdit = useEditor((state) => state.canEdit);
   return (
     <ConnectionPicker
       kinds={field.choices.map((choice) => choice.value)}
@@ -13,6 +14,7 @@ export default function ConnectionWidget({ field, value, onChange, problems }: W
       label={field.label}
       description={field.help || undefined}
       required={field.required}
+      isReadOnly={!canEdit}
       hasError={problems.some(({ severity }) => severity === "error")}
       value={typeof value === "string" ? value : undefined}
       onChange={onChange}

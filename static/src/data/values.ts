@@ -20,6 +20,12 @@ export function keyInWords(key: Key): string {
   return typeof key === "number" ? `Item ${key + 1}` : key;
 }
 
+/** Both `unit_price` and `unitPrice` read as "Unit price", as they do on chips. */
+export function nameInWords(name: string): string {
+  const words = name.replace(/(?<=[a-z])[A-Z](?=[a-z]|$)/g, (capital) => ` ${capital.toLowerCase()}`);
+  return words.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

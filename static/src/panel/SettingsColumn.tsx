@@ -28,6 +28,9 @@ export function SettingsColumn({ node, kind }: { node: FlowNode; kind: Kind }) {
       !isOwn(problem.setting) && !stepProblems.includes(problem) && problem.code !== "UNWIRED_ROUTE",
   );
   const step = { retry: node.retry ?? null, timeoutSeconds: node.timeoutSeconds ?? null };
+  const stepFields = stepSettings.map((field) =>
+    field.name === "timeoutSeconds" ? { ...field, placeholder: String(kind.idleSeconds) } : field,
+  );
   const takesTime = kind.callsOut || kind.fields.some(({ widget }) => widget === "python");
   const hasStepSettings = takesTime || step.retry !== null || step.timeoutSeconds !== null;
   const setStep = ({ retry, timeoutSeconds }: JsonObject) =>
@@ -66,7 +69,7 @@ export function SettingsColumn({ node, kind }: { node: FlowNode; kind: Kind }) {
       </Tabs.Panel>
       <Tabs.Panel value="step" className={classes.form}>
         <fieldset disabled={!canEdit} className={classes.fields}>
-          <Form fields={stepSettings} value={step} onChange={setStep} problems={stepProblems} />
+          <Form fields={stepFields} value={step} onChange={setStep} problems={stepProblems} />
         </fieldset>
       </Tabs.Panel>
       <Tabs.Panel value="help" className={classes.form} tabIndex={0}>

@@ -6,6 +6,7 @@ import { isJsonObject } from "../api/json";
 import type { InputField, Json, JsonObject } from "../api/types";
 import { JsonInput } from "../data/JsonInput";
 import { ValueInput } from "../data/ValueInput";
+import { nameInWords } from "../data/values";
 import { FileInput } from "../files/FileInput";
 import { Form } from "../ui/Form";
 import type { RunRequest } from "./types";
@@ -78,7 +79,7 @@ export function RunDialog({
 
   function control({ name, label, type = "text", required, help, choices }: InputField) {
     const shared = {
-      label: label || name,
+      label: label || nameInWords(name),
       required,
       value: record?.[name],
       onChange: (value: Json | undefined) => setField(name, value),

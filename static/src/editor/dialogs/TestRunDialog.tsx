@@ -1,19 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { isJsonObject, stringifyJson } from "../../api/json";
-import type { InputField, Json } from "../../api/types";
+import type { InputField } from "../../api/types";
+import { fieldsLike } from "../../data/fieldsLike";
 import { ask } from "../../panel/sample/queries";
 import type { Output } from "../../panel/sample/types";
 import { RunDialog } from "../../runs/RunDialog";
 import { startTestRun } from "../running";
 import { showDialog, useEditor } from "../store";
-
-/** An example's texts and numbers, such as a mail's subject, read better as a form than as one wide row. */
-function fieldsOf(example: Json | undefined): InputField[] {
-  return Object.entries(isJsonObject(example) ? example : {}).flatMap(([name, value]): InputField[] => {
-    if (typeof value === "number") return [{ name, type: "number" }];
-    return typeof value === "string" && value ? [{ name, type: "text" }] : [];
-  });
-}
 
 /** Opens with Start's pinned sample, or the examples of its fields, or failing both the server's example. */
 export function TestRunDialog() {
@@ -21,7 +14,9 @@ export function TestRunDialog() {
   const opened = useEditor((state) => state.dialog === "run");
   const start = useEditor(({ file }) => file.nodes.find((node) => node.type === "START"));
   const declared = start?.config?.fields;
-  const fields = Array.isArray(declared) ? (declared.filter(isJsonObject) as unknown as InputField[]) : [];
+  const rows = Array.isArray(declared) ? declared.filter(isJsonObject) : [];
+  // A row that was just added has no name yet.
+  const fields = rows.filter(({ name }) => typeof name === "string") as unknown as InputField[];
   const needsExample = !start?.pin && fields.length === 0;
   const { data: example } = useQuery({
     queryKey: ["example input", flowId, stringifyJson(start?.config)],
@@ -32,7 +27,7 @@ export function TestRunDialog() {
     <RunDialog
       flowId={flowId}
       opened={opened}
-      fields={needsExample ? fieldsOf(example?.payload) : fields}
+      fields={needsExample ? fieldsLike(example?.payload) : fields}
       sample={needsExample ? example?.payload : start?.pin?.payload}
       onRun={startTestRun}
       onClose={() => showDialog(null)}

@@ -43,11 +43,16 @@ function routeFixes(nodeId: string, port: string): Fix[] {
     : [];
   if (port === ERROR_PORT) return [stop({ status: "failure", message: "{{ error.message }}" }), ...goOn];
   if (loop) return [...goOn, pick];
-  const isSubFlow = flow.file.nodes.some((node) => node.nodeId === nodeId && node.type === "SUB_FLOW");
-  if (isSubFlow) return [stop({ status: port, message: "{{ payload.message }}" }), pick];
+  const node = flow.file.nodes.find((each) => each.nodeId === nodeId);
+  if (node?.type === "SUB_FLOW") return [stop({ status: port, message: "{{ payload.message }}" }), pick];
   const unhappy = UNHAPPY_ROUTES.get(port);
   const message = flow.cards[nodeId]?.ports.find(({ name }) => name === port)?.label ?? "";
-  return [stop(unhappy ? { status: unhappy, message } : { status: "success" }), pick];
+  if (unhappy) return [stop({ status: unhappy, message }), pick];
+  // A form shows the message to whoever sent it, and the names of nodes mean nothing to them.
+  const hasForm = flow.file.nodes.some(({ type, config }) => type === "START" && config?.form);
+  const isChoice = node && !hasForm && !["next", "done"].includes(port);
+  const reason = isChoice && { message: `“${titleOf(node, flow.kinds)}” chose “${message}”.` };
+  return [stop({ status: "success", ...reason }), pick];
 }
 
 /** The obvious ways out of a problem, best first. The server decides what is a problem; these are only edits. */

@@ -1,6 +1,7 @@
 import { Button } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { flushSync } from "react-dom";
+import { aimAt } from "../formula/target";
 
 /** Adds a row just above itself, and puts the cursor in it. */
 export function AddButton({ children, onAdd }: { children: string; onAdd: () => void }) {
@@ -12,7 +13,10 @@ export function AddButton({ children, onAdd }: { children: string; onAdd: () => 
       leftSection={<Plus size={14} />}
       onClick={({ currentTarget }) => {
         flushSync(onAdd);
-        currentTarget.previousElementSibling?.querySelector<HTMLElement>("input, [contenteditable]")?.focus();
+        const row = currentTarget.previousElementSibling;
+        aimAt(row);
+        row?.scrollIntoView({ block: "nearest" });
+        row?.querySelector<HTMLElement>("input, [contenteditable]")?.focus();
       }}
     >
       {children}

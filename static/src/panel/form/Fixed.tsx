@@ -49,6 +49,8 @@ export function PortName(props: WidgetProps) {
     <TextInput
       {...wording(props)}
       error={isTaken(typed?.trim()) && "Another route has this name. Choose a different one."}
+      // A new route comes with a name such as "Case 2", which is only there to be replaced.
+      onFocus={({ currentTarget }) => / \d+$/.test(currentTarget.value) && currentTarget.select()}
       value={typed ?? toTyped(value)}
       {...events}
     />

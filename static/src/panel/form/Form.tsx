@@ -1,6 +1,7 @@
 import { Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ComponentType, lazy, Suspense, useState } from "react";
+import { flushSync } from "react-dom";
 import type { JsonObject } from "../../api/json";
 import type { Field, Problem } from "../../api/types";
 import { ChildInput, FlowChoice } from "./ChildFlow";
@@ -105,7 +106,12 @@ export function Form({ fields, value, onChange, problems = [] }: Props) {
             ml={-8}
             aria-expanded={showsMore}
             leftSection={showsMore ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
-            onClick={() => setWantsMore(!showsMore)}
+            onClick={({ currentTarget }) => {
+              flushSync(() => setWantsMore(!showsMore));
+              // At the foot of the panel, what opens would otherwise be out of sight.
+              if (!showsMore)
+                currentTarget.parentElement?.nextElementSibling?.scrollIntoView({ block: "nearest" });
+            }}
           >
             More options
           </Button>

@@ -1,11 +1,14 @@
-import { Anchor, Stack, TextInput } from "@mantine/core";
+import { Anchor, Stack, Text, TextInput } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isJsonObject, type Json } from "../../api/json";
 import { useTyped } from "../../data/useTyped";
+import { nameInWords, toTyped } from "../../data/values";
 import { IconButton } from "../../ui/IconButton";
 import { FormulaInput } from "../formula/FormulaInput";
 import { Result } from "../formula/Result";
+import { onlyFormula } from "../formula/syntax";
+import { aimAt } from "../formula/target";
 import { AddButton } from "./AddButton";
 import classes from "./Form.module.css";
 import { Labelled } from "./Labelled";
@@ -20,13 +23,22 @@ function toPairs(value: Json | undefined): Pair[] {
   return pairs.length > 0 ? pairs : [BLANK];
 }
 
-/** A row without a name of its own is still saved, under a numbered one, so that nothing typed is lost. */
+/** The name of the field that a value consists of, whatever functions follow it. */
+function sourceOf(value: Json | undefined): string | undefined {
+  const [first, next] = onlyFormula(toTyped(value))?.tokens ?? [];
+  const name = first && first.path.length > 1 && (!next || next.text === "|") && first.path.at(-1);
+  return typeof name === "string" ? name : undefined;
+}
+
+/** A row without a name of its own is still saved, under its field's or a numbered one, so that nothing typed is lost. */
 function savedNames(pairs: Pair[]): string[] {
   const names: string[] = [];
   for (const [typed, value] of pairs) {
-    const wanted = typed.trim() || (value === undefined ? "" : "value");
+    const wanted = typed.trim() || (value === undefined ? "" : (sourceOf(value) ?? "value"));
     let name = wanted;
-    for (let number = 2; name && names.includes(name); number++) name = `${wanted}${number}`;
+    const isTaken = () =>
+      names.includes(name) || (!typed.trim() && pairs.some(([other]) => other.trim() === name));
+    for (let number = 2; name && isTaken(); number++) name = `${wanted}${number}`;
     names.push(name);
   }
   return names;
@@ -36,7 +48,8 @@ export function PairRows({
   label,
   value,
   onChange,
-}: Pick<WidgetProps, "value" | "onChange"> & { label: string }) {
+  setsFields,
+}: Pick<WidgetProps, "value" | "onChange"> & { label: string; setsFields?: boolean }) {
   const [pairs, remember] = useTyped(value, toPairs);
   const names = savedNames(pairs);
 
@@ -53,6 +66,14 @@ export function PairRows({
     <Stack gap={8}>
       {[...pairs.entries()].map(([index, [name, held]]) => {
         const setValue = (next: Json | undefined) => change(pairs.with(index, [name, next]));
+        const source = sourceOf(held);
+        // Chips write `email` as "Email", so people type that and mean the field that is there.
+        const meant =
+          setsFields &&
+          source &&
+          source !== name &&
+          nameInWords(source).toLowerCase() === name.trim().toLowerCase() &&
+          source;
         return (
           <div key={index} className={classes.pair}>
             <TextInput
@@ -61,6 +82,7 @@ export function PairRows({
               autoComplete="off"
               error={name.trim() !== "" && names[index] !== name.trim() && "Used above"}
               value={name}
+              onFocus={({ currentTarget }) => aimAt(currentTarget.closest(`.${classes.pair}`))}
               onChange={(event) => change(pairs.with(index, [event.currentTarget.value, held]))}
             />
             <div>
@@ -71,6 +93,19 @@ export function PairRows({
                 onChange={setValue}
               />
               <Result value={held} onChange={setValue} />
+              {meant && (
+                <Text size="xs" c="var(--warn)" role="status">
+                  This adds a second field beside “{meant}”.{" "}
+                  <Anchor
+                    component="button"
+                    type="button"
+                    inherit
+                    onClick={() => change(pairs.with(index, [meant, held]))}
+                  >
+                    Change that one instead
+                  </Anchor>
+                </Text>
+              )}
             </div>
             <IconButton
               icon={Trash2}
@@ -128,10 +163,10 @@ export function RowsOrFormula({
   );
 }
 
-export function Pairs({ field, value, onChange }: WidgetProps) {
+export function Pairs({ field, value, onChange, siblings }: WidgetProps) {
   return (
     <RowsOrFormula field={field} value={value} onChange={onChange}>
-      <PairRows label={field.label} value={value} onChange={onChange} />
+      <PairRows label={field.label} value={value} onChange={onChange} setsFields={siblings.keep === true} />
     </RowsOrFormula>
   );
 }

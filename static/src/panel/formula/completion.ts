@@ -130,7 +130,10 @@ function inText(context: CompletionContext, known: Vocabulary): CompletionResult
   const isAllThereIs = word?.text === context.state.doc.toString() && !context.state.facet(givesText);
   if (!isAllThereIs) return context.explicit ? { from: context.pos, options: fields(0) } : null;
   const typed = word.text.toLowerCase();
-  const near = known.fields.filter(({ label }) => label.toLowerCase().includes(typed));
+  // A short value, such as AT for Austria, is inside many names that it does not mean.
+  const near = known.fields.filter(({ label }) =>
+    typed.length > 2 ? label.toLowerCase().includes(typed) : label.toLowerCase().startsWith(typed),
+  );
   return { from: 0, options: near.map((field) => fieldOption(known, field)) };
 }
 

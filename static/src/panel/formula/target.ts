@@ -26,6 +26,12 @@ export function addTarget(view: EditorView): () => void {
     }));
 }
 
+/** Makes a picked field go into this row, even while the cursor is in another of its inputs. */
+export function aimAt(row: Element | null): void {
+  const view = useTargets.getState().views.find(({ dom }) => row?.contains(dom));
+  if (view) useTargets.setState({ last: view });
+}
+
 /** Acts on the input last used, or before any has been, on the first empty one. */
 export function withTarget(act: (view: EditorView) => void): void {
   const { views, last } = useTargets.getState();
