@@ -93,7 +93,7 @@ def test_a_newcomer_follows_the_quickstart_and_finds_the_run_after_a_restart(ins
     assert chat.bodies == [{"text": "A large order came in"}]
 
     editor.button("Run").click()
-    editor.type_in("total", "40")
+    editor.type_in("Total", "40")
     editor.button("Start run").click()
     expect(editor.outcome).to_contain_text("Nothing to report")
     assert editor.stored()["name"] == "Check an order"
