@@ -8,7 +8,7 @@ import { RunDialog } from "../../runs/RunDialog";
 import { startTestRun } from "../running";
 import { showDialog, useEditor } from "../store";
 
-/** Opens with Start's pinned sample, or the examples of its fields, or failing both the server's example. */
+/** Opens with Start's pinned sample, or the examples of its fields, or failing both an example mail. */
 export function TestRunDialog() {
   const flowId = useEditor((state) => state.flowId);
   const opened = useEditor((state) => state.dialog === "run");
@@ -17,7 +17,8 @@ export function TestRunDialog() {
   const rows = Array.isArray(declared) ? declared.filter(isJsonObject) : [];
   // A row that was just added has no name yet.
   const fields = rows.filter(({ name }) => typeof name === "string") as unknown as InputField[];
-  const needsExample = !start?.pin && fields.length === 0;
+  // What a schedule or a form adds to the input, the server fills in with real values.
+  const needsExample = !start?.pin && fields.length === 0 && Boolean(start?.config?.mailbox);
   const { data: example } = useQuery({
     queryKey: ["example input", flowId, stringifyJson(start?.config)],
     queryFn: () => ask<Output>("output", { nodeId: start?.nodeId, run: "none", node: start, whole: true }),
