@@ -1,15 +1,25 @@
 from typing import Annotated
 
 from runtime.engine.effects import NEXT, Act, Send
-from runtime.engine.forms import Form
-from runtime.engine.formulas.fields import NAMES
+from runtime.engine.forms import Form, Settings
+from runtime.engine.formulas.fields import NAMES, Formula
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
+from runtime.engine.rules import Match, Rules, compile_rules, describe_rules
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Templates
 from runtime.engine.values import Value, as_list
 from runtime.lists.rows import INCOMING_LIST, Items, each_row
 from runtime.nodes.mapper import Fields, compile_patch, describe_fields
+
+
+class SomeRows(Settings):
+    rules: Annotated[Rules, Form("Change a row if", "rules", items_from="items")]
+    match: Match = "all"
+
+    def limit(self, change: Formula, templates: Templates) -> Formula:
+        holds = compile_rules(self.rules, self.match, templates)
+        return lambda scope: change(scope) if holds(scope) else scope.item
 
 
 class MapRows(Node):
@@ -22,7 +32,16 @@ class MapRows(Node):
         summary="Set or work out fields in every row",
         help="Does what Mapper does, for every row of a list, and sends on the new list. To rename or reorder "
         "columns, list the ones you want and switch off “Keep the other fields”.",
-        synonyms=("add column", "calculate", "each row", "rename columns", "transform", "formula", "choose columns"),
+        synonyms=(
+            "add column",
+            "calculate",
+            "each row",
+            "rename columns",
+            "transform",
+            "formula",
+            "choose columns",
+            "mark rows",
+        ),
         defaults=INCOMING_LIST,
         example=Example(
             "Work out each line's total.",
@@ -34,6 +53,10 @@ class MapRows(Node):
     items: Items
     fields: Annotated[Fields, Form("Fields to set in each row", "pairs", items_from="items")] = {}
     keep: Annotated[bool, Form("Keep the other fields", "toggle")] = True
+    only: Annotated[
+        SomeRows | None,
+        Form("Only in some rows", "group", "The others stay in the list as they are.", items_from="items"),
+    ] = None
 
     def compile(self, templates: Templates) -> Act:
         items, keep = templates.value(self.items), self.keep
@@ -44,10 +67,15 @@ class MapRows(Node):
             row = scope.item
             return row | patch_for(scope) if type(row) is dict else patch_for(scope)
 
+        changed: Formula = patched if keep else patch_for
+        if self.only:
+            changed = self.only.limit(changed, templates)
+            cost += ROW_COST * len(self.only.rules)
+
         def act(scope: Scope) -> Send:
             rows = as_list(items(scope))
             scope.spend(cost * len(rows))
-            made = each_row(scope, rows, patched if keep else patch_for)
+            made = each_row(scope, rows, changed)
             scope.scales.check_rows(made)
             return NEXT, made, None
 
@@ -56,4 +84,5 @@ class MapRows(Node):
     def describe(self, words: Words) -> str:
         if not self.fields:
             return "No fields set yet"
-        return f"In each row, set {describe_fields(self.fields, words)}" + ("" if self.keep else ", and drop the rest")
+        rows = f"rows where {describe_rules(self.only.rules, self.only.match, words)}" if self.only else "each row"
+        return f"In {rows}, set {describe_fields(self.fields, words)}" + ("" if self.keep else ", and drop the rest")

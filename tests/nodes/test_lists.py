@@ -40,6 +40,12 @@ def test_map_rows_sets_fields_in_every_row(through):
     assert through("MAP_ROWS", ["a", "b"], fields={"name": "{{ item }}"}) == [{"name": "a"}, {"name": "b"}]
 
 
+def test_map_rows_can_mark_some_rows_and_leave_the_rest(through):
+    only = {"rules": [{"left": "{{ item.n }}", "op": "<=", "right": 0}]}
+    marked = through("MAP_ROWS", [{"n": 1}, {"n": -4}], fields={"why": "{{ item.n }} is too low"}, only=only)
+    assert marked == [{"n": 1}, {"n": -4, "why": "-4 is too low"}]
+
+
 def test_rows_that_share_a_large_value_cannot_grow_past_the_limit(through):
     given = {"rows": [0] * 40, "text": "x" * 1_000_000}
     assert (

@@ -7,6 +7,7 @@ import { Link, useParams } from "wouter";
 import { ApiError } from "../api/client";
 import { catalogQuery, queryClient } from "../api/queries";
 import { FlowView } from "../canvas/FlowView";
+import { LoopBars } from "../editor/side/LoopBars";
 import { IconButton } from "../ui/IconButton";
 import { EmptyState, ErrorState, Loading } from "../ui/States";
 import { useSwitchTo } from "../workspace/current";
@@ -123,6 +124,7 @@ function RunView({ run, file }: { run: Run; file: RunFlow }) {
             </Text>
           </div>
         </Group>
+        {!live.ending && !run.endedAt && <LoopBars loops={live.progress.loops} titles={labels} />}
         {nodeId ? (
           <StepInspector
             runId={run.id}
