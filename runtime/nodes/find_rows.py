@@ -82,7 +82,7 @@ class FindRows(TableNode):
         find = f"Find {'the first row' if self.take == 'first' else 'all rows'}"
         if isinstance(self.where, str):
             return f"{find} like {words(self.where)}"
-        rules = " and ".join(f"{name} is {words(value)}" for name, value in self.where.items())
+        rules = " and ".join(f"{name} is {words(value) or 'empty'}" for name, value in self.where.items())
         return find + (rules and f" in which {rules}")
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:

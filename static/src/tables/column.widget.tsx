@@ -2,11 +2,11 @@ import { NativeSelect } from "@mantine/core";
 import { toTyped } from "../data/values";
 import { Labelled } from "../panel/form/Labelled";
 import type { WidgetProps } from "../panel/form/setting";
-import { useColumnNames } from "./queries";
+import { useColumns } from "./queries";
 
 export default function ColumnChoice({ field, value, onChange, siblings }: WidgetProps) {
   const chosen = toTyped(value);
-  const names = new Set([...useColumnNames(siblings.table), chosen].filter(Boolean));
+  const names = new Set([...useColumns(siblings.table).map(({ name }) => name), chosen].filter(Boolean));
   return (
     <Labelled field={field}>
       <NativeSelect

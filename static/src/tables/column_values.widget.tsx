@@ -4,17 +4,32 @@ import classes from "../panel/form/Form.module.css";
 import { InputWithResult } from "../panel/form/Formulas";
 import { RowsOrFormula } from "../panel/form/Pairs";
 import { type WidgetProps, withSetting } from "../panel/form/setting";
-import { useColumnNames } from "./queries";
+import { braced, pathText } from "../panel/formula/syntax";
+import { useSampleContext } from "../panel/sample/context";
+import { useColumns } from "./queries";
 
 /** A formula for each of some of the chosen table's columns. */
 export default function ColumnValues({ field, value, onChange, siblings }: WidgetProps) {
   const given = isJsonObject(value) ? value : {};
-  const unused = useColumnNames(siblings.table).filter((name) => !Object.hasOwn(given, name));
+  const { known } = useSampleContext();
+  const columns = useColumns(siblings.table);
+  const isYesOrNo = (name: string) =>
+    columns.some((column) => column.name === name && column.type === "boolean");
+  const unused = columns.map(({ name }) => name).filter((name) => !Object.hasOwn(given, name));
   const set = (name: string, next: Json | undefined) => onChange(withSetting(given, name, next));
   const move = (from: string, to: string) =>
     onChange(
       Object.fromEntries(Object.entries(given).map(([name, held]) => [name === from ? to : name, held])),
     );
+
+  /** The column by which a row is found needs a value too, and mostly has it in the field of the same name. */
+  function add(name: string) {
+    const { key } = siblings;
+    if (typeof key !== "string" || key === "" || Object.hasOwn(given, key)) return set(name, "");
+    const field = known.named(key);
+    onChange({ ...given, [name]: "", [key]: field ? braced(pathText(field.path)) : "" });
+  }
+
   return (
     <RowsOrFormula field={field} value={value} onChange={onChange}>
       <Stack gap={8}>
@@ -28,7 +43,7 @@ export default function ColumnValues({ field, value, onChange, siblings }: Widge
             />
             <InputWithResult
               label={`${field.label}: ${name}`}
-              placeholder="Empty"
+              placeholder={isYesOrNo(name) ? "yes or no; empty is no" : "Empty"}
               value={held}
               onChange={(next) => set(name, next ?? "")}
             />
@@ -45,7 +60,7 @@ export default function ColumnValues({ field, value, onChange, siblings }: Widge
             aria-label={`${field.label}: add a column`}
             data={[{ value: "", label: "Add a column…" }, ...unused]}
             value=""
-            onChange={(event) => set(event.currentTarget.value, "")}
+            onChange={(event) => add(event.currentTarget.value)}
           />
         )}
         {!siblings.table && (

@@ -74,8 +74,7 @@ export function refreshRows(id: string): Promise<void> {
   return queryClient.invalidateQueries({ queryKey: ["table-rows", id] });
 }
 
-/** The names of a table's columns, for the settings of a node that has chosen it. */
-export function useColumnNames(tableId: unknown): string[] {
-  const table = useTables().data?.find(({ id }) => id === tableId);
-  return table?.columns.map(({ name }) => name) ?? [];
+/** A table's columns, for the settings of a node that has chosen it. */
+export function useColumns(tableId: unknown): Column[] {
+  return useTables().data?.find(({ id }) => id === tableId)?.columns ?? [];
 }
