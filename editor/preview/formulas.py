@@ -54,7 +54,10 @@ def rule_result(scope: Scope, typed: Value, *, has_item: bool) -> dict[str, Valu
     if rule.op == "=" and not holds and _look_alike(left, right):
         result["hint"] = "Capitals and spaces count: tidy the field with a function, such as “Upper case”."
     ending = f" {_quoted(right)}?" if comparison.needs_value else "?"
-    return result | {"words": f"{_quoted(left)} {comparison.label}{ending}", "holds": holds}
+    return result | {
+        "words": f"{_quoted(left)} {comparison.words(of_dates=type_of(left) == 'date')}{ending}",
+        "holds": holds,
+    }
 
 
 def _look_alike(left: Value, right: Value) -> bool:

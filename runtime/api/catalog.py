@@ -53,7 +53,13 @@ def describe_catalog() -> dict[str, Value]:
             for function in FUNCTIONS.values()
         ],
         "comparisons": [
-            {"op": op, "label": comparison.label, "types": comparison.types, "needsValue": comparison.needs_value}
+            {
+                "op": op,
+                "label": comparison.label,
+                "dateLabel": comparison.words(of_dates=True),
+                "types": comparison.types,
+                "needsValue": comparison.needs_value,
+            }
             for op, comparison in COMPARISONS.items()
         ],
         "flowSettings": describe_form(FlowSettings),

@@ -63,6 +63,7 @@ class HttpRequest(Node):
             "api",
             "fetch",
             "download",
+            "file",
             "call",
             "get",
             "post",

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from aiohttp import web
 from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
@@ -119,6 +120,19 @@ def test_orders_are_totalled_reported_and_counted_without_typing_a_brace(circus,
     panel.run()
     expect(panel.outcome).to_contain_text("2 large orders")
     assert [re.search(r'"total":([\d.]+)', body["text"])[1] for body in chat.bodies] == ["149.97", "200"]
+
+
+def test_a_file_that_was_fetched_in_a_test_is_read_by_the_next_node_with_nothing_to_set(circus, panel, service):
+    export = service(lambda _: web.Response(text="Customer;Amount\n00417;19,99\n", content_type="text/csv"))
+    panel.at(circus.save(flow("start > call", call=get(export.url))), "call")
+    panel.button("Test this step").click()
+    panel.button("Send it").click()
+    expect(panel.goes_out).to_contain_text("Tested just now")
+    panel.close_settings()
+    panel.button("Add a node after HTTP request").click()
+    panel.pick("csv")
+    panel.card("Read table").dblclick()
+    expect(panel.goes_out.get_by_role("row", name="00417")).to_contain_text("19.99")
 
 
 def test_sentences_and_sums_are_written_by_keyboard_alone(after_an_order, axe):

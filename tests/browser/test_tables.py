@@ -54,6 +54,18 @@ def test_a_table_is_made_by_pasting_then_typed_into_pasted_over_and_reshaped(sig
     assert [row["City"] for row in rows_of(circus, table)] == ["Bad\nTölz", "Ulm"]
 
 
+def test_pasted_columns_get_a_type_only_where_it_loses_nothing(page, circus):
+    page.goto("/tables/")
+    page.get_by_role("button", name="New table").click()
+    page.get_by_role("textbox", name="Name").fill("Typed")
+    lines = ["Code\tPrice\tSum\tDue\tOdd\tPaid", "1\t9.5\t1.200\t2030-01-31\t2030-02-30\tYes", "007\t-4\t5\t\t\tno"]
+    page.get_by_label("Or paste from a spreadsheet").fill("\n".join(lines))
+    page.get_by_role("button", name="Make the table").click()
+    expect(cell(page, "007")).to_be_visible()
+    columns = circus.get(f"tables/{page.url.split('/')[-2]}/")["columns"]
+    assert [column["type"] for column in columns] == ["text", "number", "text", "date", "text", "boolean"]
+
+
 def test_when_two_people_edit_one_cell_the_later_sees_both_values(sign_in, circus, axe):
     table = make_table(circus, {"Town": "text"}, [{"Town": "Bonn"}])
     (row,) = circus.get(f"tables/{table}/rows/")["results"]

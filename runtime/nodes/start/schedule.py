@@ -64,7 +64,14 @@ class Schedule(Settings):
         Field(max_length=300),
         Form("Cron line", "plain", f"Five parts: {_CRON_PARTS}.", "30 7 * * mon-fri", show_if=_when("cron")),
     ] = ""
-    time_zone: Annotated[str, Form("Time zone", "plain", "If left empty, the flow's own.")] = ""
+    time_zone: Annotated[
+        str,
+        Form(
+            "Time zone",
+            "plain",
+            "If left empty, the flow's own. “Today” in formulas always follows the flow's, under More › Flow settings.",
+        ),
+    ] = ""
 
     @model_validator(mode="before")
     @classmethod

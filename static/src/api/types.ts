@@ -179,6 +179,7 @@ export interface Comparison {
   op: string;
   label: string;
   types: ValueType[];
+  dateLabel: string;
   needsValue: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { Button, Group, Tabs, Text, Title } from "@mantine/core";
+import { Button, Group, Stack, Tabs, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, SearchX } from "lucide-react";
@@ -124,7 +124,11 @@ function RunView({ run, file }: { run: Run; file: RunFlow }) {
             </Text>
           </div>
         </Group>
-        {!live.ending && !run.endedAt && <LoopBars loops={live.progress.loops} titles={labels} />}
+        {!live.ending && !run.endedAt && (
+          <Stack gap="xs" mb="md">
+            <LoopBars loops={live.progress.loops} titles={labels} />
+          </Stack>
+        )}
         {nodeId ? (
           <StepInspector
             runId={run.id}

@@ -4,6 +4,7 @@ import { ErrorState, Loading } from "../ui/States";
 import { Part } from "./Part";
 import { PassPicker } from "./PassPicker";
 import { useLastFailure, useLoops, usePassSteps, useSteps } from "./queries";
+import { RetryAdvice } from "./RetryAdvice";
 import { StepDetail } from "./StepDetail";
 import { StepList } from "./StepList";
 import { Stepper } from "./Stepper";
@@ -20,7 +21,12 @@ interface Props {
 
 /** What one node took and sent in a run. It opens on the node's last failure, or else on its first step. */
 export function StepInspector(props: Props) {
-  return <NodeSteps key={`${props.runId} ${props.nodeId}`} {...props} />;
+  return (
+    <>
+      <RetryAdvice runId={props.runId} nodeId={props.nodeId} />
+      <NodeSteps key={`${props.runId} ${props.nodeId}`} {...props} />
+    </>
+  );
 }
 
 function NodeSteps({ runId, nodeId, pass: givenPass, onPassChange, onSelectNode }: Props) {

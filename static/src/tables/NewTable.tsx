@@ -7,6 +7,7 @@ import type { Grid } from "../data/grid";
 import { Form } from "../ui/Form";
 import { InnerModal } from "../ui/InnerModal";
 import { currentWorkspaceId } from "../workspace/current";
+import { likelyType } from "./likelyType";
 import { PastedCells } from "./PastedCells";
 import type { Table } from "./queries";
 
@@ -24,7 +25,10 @@ export function NewTable({ workspace: fixed, firstColumns = [], onMade, onClose 
   const names = headings?.map((heading, at) => heading.trim() || `Column ${at + 1}`) ?? typed;
   const making = useMutation({
     mutationFn: async () => {
-      const columns = (names.length ? names : ["Name"]).map((column) => ({ name: column }));
+      const columns = (names.length ? names : ["Name"]).map((column, at) => ({
+        name: column,
+        type: likelyType(rows.map((row) => row[at])),
+      }));
       const workspace = fixed ?? (await currentWorkspaceId());
       const table = await api.post<Table>("tables/", { name, workspace, columns, rows });
       await queryClient.invalidateQueries({ queryKey: ["tables"] });

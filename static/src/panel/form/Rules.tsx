@@ -60,9 +60,9 @@ function Row({ name, rule, onChange, onRemove }: RowProps) {
   const options = (wanted: boolean) =>
     comparisons
       .filter((comparison) => suits(comparison, type) === wanted)
-      .map(({ op, label }) => (
+      .map(({ op, label, dateLabel }) => (
         <option key={op} value={op}>
-          {label}
+          {type === "date" ? dateLabel : label}
         </option>
       ));
 
