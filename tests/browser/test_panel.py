@@ -129,7 +129,7 @@ def test_a_file_that_was_fetched_in_a_test_is_read_by_the_next_node_with_nothing
     panel.button("Send it").click()
     expect(panel.goes_out).to_contain_text("Tested just now")
     panel.close_settings()
-    panel.button("Add a node after HTTP request").click()
+    panel.button("Add a node after call").click()
     panel.pick("csv")
     panel.card("Read table").dblclick()
     expect(panel.goes_out.get_by_role("row", name="00417")).to_contain_text("19.99")
