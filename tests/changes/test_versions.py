@@ -56,8 +56,8 @@ def test_a_changed_secret_is_named_but_not_shown(circus, save):
 
 
 def test_a_change_that_words_would_hide_is_shown_as_typed(circus, save):
-    two, three = "{{ payload.net | round(2) }}", "{{ payload.net | round(3) }}"
-    assert settings_changed(circus, save, set_(net=two), set_(net=three))[0][1:] == (two, three)
+    euros, pounds = "{{ payload.net | money('EUR') }}", "{{ payload.net | money('GBP') }}"
+    assert settings_changed(circus, save, set_(net=euros), set_(net=pounds))[0][1:] == (euros, pounds)
     ((_, was, now),) = settings_changed(circus, save, set_(text="x" * 5000 + "old"), set_(text="x" * 5000 + "new"))
     assert (was[-3:], now[-3:]) == ("old", "new")
 
