@@ -50,6 +50,14 @@ def test_a_schedule_is_chosen_in_words_and_its_missed_times_show(page, circus, a
     expect(notices).to_be_hidden()
 
 
+def test_a_new_flow_keeps_its_authors_time(sign_in, circus):
+    page = sign_in(timezone_id="Australia/Sydney")
+    page.goto("/")
+    page.get_by_role("button", name="New flow").first.click()
+    page.wait_for_url("**/flows/*/")
+    assert circus.get(page.url.removeprefix(f"{circus.url}/"))["settings"] == {"timeZone": "Australia/Sydney"}
+
+
 def test_a_call_to_a_draft_becomes_starts_sample_and_its_address_can_be_replaced(page, circus, axe):
     editor = settings_of_start(page, circus.save(flow("start > end")))
     switch_on(editor, "Webhook")

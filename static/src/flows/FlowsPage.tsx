@@ -8,6 +8,7 @@ import { createAndOpen, UNTITLED } from "../api/flows";
 import { parseJson } from "../api/json";
 import { useFlows } from "../api/queries";
 import type { FlowFile, FlowRow } from "../api/types";
+import { ownTimeZone } from "../data/timeZone";
 import { Notices } from "../triggers/Notices";
 import { PageBody } from "../ui/PageBody";
 import { Awaited, EmptyState } from "../ui/States";
@@ -20,6 +21,8 @@ import classes from "./Flows.module.css";
 
 const NEW_FLOW: FlowFile = {
   name: UNTITLED,
+  // “Today” and “08:00” mean the author's own.
+  settings: { timeZone: ownTimeZone() },
   nodes: [{ nodeId: "start", type: "START", position: [0, 0] }],
   edges: [],
 };

@@ -5,6 +5,7 @@ import { navigate } from "wouter/use-browser-location";
 import { ApiError, api } from "../api/client";
 import { isJsonObject, type Json } from "../api/json";
 import { queryClient } from "../api/queries";
+import { ownTimeZone } from "../data/timeZone";
 import { listed, toTyped } from "../data/values";
 import { Form } from "../ui/Form";
 import { useWorkspace } from "../workspace/current";
@@ -12,9 +13,7 @@ import { AskInput } from "./AskInput";
 import type { Ask, Template } from "./templates";
 
 function firstAnswer(ask: Ask): Json | undefined {
-  return (
-    ask.default ?? (ask.kind === "timeZone" ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined)
-  );
+  return ask.default ?? (ask.kind === "timeZone" ? ownTimeZone() : undefined);
 }
 
 function whatIsMade({ tables, subFlows }: Template): string {

@@ -3,6 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { isJsonObject, type Json, type JsonObject } from "../api/json";
+import { ownTimeZone } from "../data/timeZone";
 import { useEditor } from "../editor/store";
 import { Group } from "../panel/form/Nested";
 import type { WidgetProps } from "../panel/form/setting";
@@ -23,7 +24,7 @@ export default function Schedule(props: WidgetProps) {
   /** Someone who switches it on and says 08:00 means their own 08:00, not UTC's. */
   function change(next: Json | undefined) {
     const needsZone = value === undefined && isJsonObject(next) && !flowTimeZone;
-    onChange(needsZone ? { ...next, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone } : next);
+    onChange(needsZone ? { ...next, timeZone: ownTimeZone() } : next);
   }
 
   return (

@@ -5,6 +5,7 @@ import { LockKeyhole } from "lucide-react";
 import { useContext, useRef } from "react";
 import { flushSync } from "react-dom";
 import { type InputType, MASK } from "../../api/types";
+import { ownTimeZone } from "../../data/timeZone";
 import { useTyped } from "../../data/useTyped";
 import { ValueInput } from "../../data/ValueInput";
 import { fromTyped, toTyped } from "../../data/values";
@@ -148,12 +149,11 @@ export function Choice(props: WidgetProps) {
 }
 
 export function TimeZone(props: WidgetProps) {
-  const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return (
     <Autocomplete
       {...wording(props)}
       placeholder={toTyped(props.field.default) || props.field.placeholder}
-      data={[...new Set([here, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
+      data={[...new Set([ownTimeZone(), "UTC", ...Intl.supportedValuesOf("timeZone")])]}
       limit={8}
       value={toTyped(props.value)}
       onChange={(zone) => props.onChange(zone || undefined)}
