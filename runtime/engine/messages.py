@@ -1,11 +1,12 @@
-"""A message on its way, and what travels with it."""
+"""A message on its way, and what travels with it. A loop makes these for each item, and structs are quick to make."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
 
 from runtime.engine.values import Value
 
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from runtime.engine.plan import PlannedNode, Wire
 
 
-@dataclass(slots=True, eq=False)
-class Pass:
+class Pass(Struct, eq=False):
     """One pass of a loop. The run as a whole is the pass with no loop."""
 
     loop: ActiveLoop | None = None
@@ -46,8 +46,7 @@ class Pass:
                 del self.resting[node]
 
 
-@dataclass(slots=True, eq=False)
-class Fork:
+class Fork(Struct, eq=False):
     """Where branches parted, kept for a Join that merges their changes."""
 
     before: Fork | None
@@ -55,8 +54,7 @@ class Fork:
     payload: Value
 
 
-@dataclass(slots=True, eq=False)
-class Branch:
+class Branch(Struct, eq=False):
     """Shared between messages, so never changed."""
 
     sent: dict[str, tuple[int, Value]]

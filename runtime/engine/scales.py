@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
+from runtime.engine.batching import batched
 from runtime.engine.errors import TooLarge
 from runtime.engine.values import MAX_JSON_BYTES, MAX_NESTING, FileText, Value, dump_json, nests_too_deep
 
@@ -11,6 +12,7 @@ BULKY = frozenset({dict, list, str, FileText})
 """The types whose size is not bounded."""
 LIGHT_BYTES = 256
 _REMEMBERED_VALUES = 64
+_ROWS_AT_ONCE = 64
 
 
 @dataclass(slots=True)
@@ -69,10 +71,12 @@ class Scales:
         if sum(self.weigh(field) for field in fields if type(field) in BULKY) > MAX_JSON_BYTES:
             raise too_large()
 
-    def check_rows(self, rows: list[Value]) -> None:
-        """Weigh a new list row by row, since its rows may all share one large value."""
+    def check_rows(self, rows: list[Value], *, may_share: bool = True) -> None:
+        """Weigh a new list in parts: row by row, if its rows may all share one large value."""
+        parts = rows if may_share else list(batched(rows, _ROWS_AT_ONCE))
         size_bytes = 0
-        for size_bytes in accumulate(map(len, map(dump_json, rows))):
+        for size_bytes in accumulate(map(len, map(dump_json, parts))):
             if size_bytes > MAX_JSON_BYTES:
                 raise too_large()
-        self.remember(rows, size_bytes + max(len(rows), 1) + 1)
+        brackets = 0 if may_share else 2 * len(parts)
+        self.remember(rows, size_bytes - brackets + max(len(parts), 1) + 1)

@@ -57,7 +57,7 @@ class Scope:
 
     def hold(self, value: Value) -> None:
         """Pay for putting a bulky value inside a new one."""
-        self.spend(self.scales.weigh(value))
+        self.spend(len(value) if type(value) is str else self.scales.weigh(value))
 
     def charge(self, cost: int | Decimal) -> None:
         self.cost += cost

@@ -8,7 +8,7 @@ from runtime.engine.node import Example, Kind, Node
 from runtime.engine.rules import Match, Rules, compile_rules, describe_rules
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Templates
-from runtime.engine.values import Value, as_list
+from runtime.engine.values import MAX_JSON_BYTES, Value, as_list
 from runtime.lists.rows import INCOMING_LIST, Items, each_row
 from runtime.nodes.mapper import Fields, compile_patch, describe_fields
 
@@ -76,7 +76,8 @@ class MapRows(Node):
             rows = as_list(items(scope))
             scope.spend(cost * len(rows))
             made = each_row(scope, rows, changed)
-            scope.scales.check_rows(made)
+            # A large value is paid for in each row that it is put in.
+            scope.scales.check_rows(made, may_share=scope.spent > MAX_JSON_BYTES)
             return NEXT, made, None
 
         return act

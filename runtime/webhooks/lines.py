@@ -9,7 +9,7 @@ from runtime.webhooks.bodies import Refused
 MAX_IN_LINE = 2000
 _FIRST_PLACES = 4
 _MOST_PLACES = 32
-_WIDENS_AFTER_SECONDS = 0.02
+_WIDENS_AFTER_SECONDS = 0.05
 _TOO_MANY = "This webhook is called faster than its runs can be stored, so this one was not started. Try again shortly."
 
 

@@ -1,6 +1,8 @@
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from runtime.engine.scales import Scales
 from runtime.engine.values import BadJson, dump_json, load_json, parse_json, tidied_json
 
 PIECES = [
@@ -34,3 +36,11 @@ def test_json_that_is_tidied_unread_is_refused_or_read_exactly_as_if_it_had_been
 def test_tidied_json_has_the_one_spelling_that_search_and_file_references_rely_on():
     assert tidied_json(b'\xef\xbb\xbf{ "a b": [1, 2.50],\n "c": null }') == b'{"a b":[1,2.50],"c":null}'
     assert tidied_json(b'{"\\u0024file": "a\\/\\u00e9"}') == '{"$file":"a/é"}'.encode()
+
+
+@pytest.mark.parametrize("may_share", [True, False])
+@pytest.mark.parametrize("count", [1, 64, 65, 200])
+def test_a_list_weighed_in_parts_weighs_what_its_json_does(count, may_share):
+    rows, scales = [{"n": number, "text": "x" * 300} for number in range(count)], Scales()
+    scales.check_rows(rows, may_share=may_share)
+    assert scales.find(rows).size_bytes == len(dump_json(rows))

@@ -30,6 +30,8 @@ def _held(scope: Scope, members: list[Value]) -> list[Value]:
 
 def object_of(fields: Iterable[tuple[str, Formula]]) -> Formula:
     listed = list(fields)
+    if len(listed) == 1:
+        return _object_of_one(*listed[0])
 
     def made(scope: Scope) -> dict[str, Value]:
         result = {}
@@ -38,6 +40,17 @@ def object_of(fields: Iterable[tuple[str, Formula]]) -> Formula:
             if type(value) in BULKY:
                 scope.hold(value)
         return result
+
+    return made
+
+
+def _object_of_one(name: str, formula: Formula) -> Formula:
+    """The commonest case, without a loop."""
+
+    def made(scope: Scope) -> dict[str, Value]:
+        if type(value := formula(scope)) in BULKY:
+            scope.hold(value)
+        return {name: value}
 
     return made
 
