@@ -2,12 +2,16 @@
 
 import email
 import email.policy
+import logging
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from tests.support.connections import connect
 from tests.support.servers import free_port
+
+# At every sign-in, aiosmtpd warns of its own use of a deprecated name.
+logging.getLogger("mail.log").setLevel(logging.ERROR)
 
 
 class Smtp:
