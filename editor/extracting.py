@@ -74,7 +74,7 @@ def extract_sub_flow(
     statuses = {end["status"] for end in before.endings if end["declared"] and end["nodeId"] in cut.chosen}
     _check_routes(cut, statuses)
     _check_data(cut, before.cards)
-    child = _child(cut, name)
+    child = _child(cut, name, before.plan.settings.time_zone)
     for problem in review(child, workspace_id).problems:
         if problem.is_error or problem.code in {"ENDING_CUTS_BRANCH", "UNREACHABLE"}:
             raise CannotExtract(f"These nodes would not work on their own. {problem.message}")
@@ -147,7 +147,7 @@ def _new_node(type_: str, config: Value, beside: FileNode, columns: int, lanes: 
     return FileNode(node_id=f"{type_.lower()}_{token_hex(3)}", type=type_, config=config, position=at)
 
 
-def _child(cut: _Cut, name: str) -> FlowFile:
+def _child(cut: _Cut, name: str, zone: str) -> FlowFile:
     start = _new_node("START", {}, cut.first, -1, 0)
     nodes = [start, *(node.model_copy(update={"pin": None}) for node in cut.nodes)]
     wires = [FileWire(source=start.node_id, target=cut.first.node_id), *cut.wires(start_inside=True, end_inside=True)]
@@ -155,9 +155,7 @@ def _child(cut: _Cut, name: str) -> FlowFile:
         rightmost = max(cut.nodes, key=lambda node: node.position or [])
         nodes.append(back := _new_node("COMPLETE", {}, rightmost, 1, 0))
         wires += [wire.model_copy(update={"target": back.node_id}) for wire in cut.exits]
-    settings = cut.file.settings if isinstance(cut.file.settings, dict) else {}
-    same_clock = {name: value for name, value in settings.items() if name == "timeZone"}
-    return FlowFile(name=name, settings=same_clock, nodes=nodes, edges=wires)
+    return FlowFile(name=name, settings={"timeZone": zone}, nodes=nodes, edges=wires)
 
 
 def _parent(cut: _Cut, call: FileNode) -> FlowFile:

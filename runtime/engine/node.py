@@ -97,6 +97,10 @@ class Node(Settings):
     def flows_called(self) -> tuple[str, ...]:
         return ()
 
+    def own_zone(self) -> str:
+        """Start's is also that of a flow whose settings name none."""
+        return ""
+
     # These two take the settings as typed, since a half-filled draft has ports and secrets too.
 
     @classmethod

@@ -57,6 +57,9 @@ class _Planner:
             node.is_read = node.node_id in self.nodes_read or EVERY_NODE in self.nodes_read
         start_id = plan.starts[0].node_id if plan.starts else None
         plan.settings = self._read(FlowSettings, file.settings, start_id, "In the flow's settings") or plan.settings
+        start = plan.starts[0].settings if plan.starts else None
+        if start and (zone := start.own_zone()) and "time_zone" not in plan.settings.model_fields_set:
+            plan.settings = plan.settings.model_copy(update={"time_zone": zone})
         return plan
 
     def _read(self, model: type[_Settings], data: Value, node_id: str | None, where: str) -> _Settings | None:
@@ -125,7 +128,7 @@ class _Planner:
             setting = setting_holding(config, templates.last_source)
             self.plan.problems.append(Problem("BAD_EXPRESSION", node.node_id, f"{node.name}: {message}", None, setting))
         else:
-            node.settings, node.templates = settings, templates.sources
+            node.settings, node.templates = settings, list(dict.fromkeys(templates.sources))
             self.nodes_read |= templates.expressions.nodes_read
             self.plan.reads_request |= templates.expressions.reads_request
 

@@ -47,7 +47,7 @@ class FlowSettings(Settings):
     time_zone: Annotated[
         str,
         AfterValidator(known_zone),
-        Form("Time zone", "plain", "Where “today” and times of day are meant.", placeholder="Europe/Berlin"),
+        Form("Time zone", "plain", "Where “today” and times of day are meant. If left empty, the schedule's or UTC."),
     ] = "UTC"
     max_concurrent_runs: Annotated[
         int | None,

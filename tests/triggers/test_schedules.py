@@ -12,7 +12,7 @@ from runtime.nodes.start.schedule import Schedule, ticks_after
 from runtime.triggers.models import Notice, Timetable
 from runtime.triggers.schedules import start_due_runs
 from runtime.versions import publish
-from tests.support.flows import flow, start
+from tests.support.flows import flow, start, stop
 from tests.support.forms import runs_of
 from tests.support.people import member_of, outsider_to
 from tests.support.timetables import wind_back
@@ -162,6 +162,13 @@ def test_missed_times_show_in_the_run_and_to_the_workspace_until_dismissed(circu
     member_of(circus, "viewer").expect(403, "POST", f"notices/{notice['id']}/dismiss/")
     circus.expect(200, "POST", f"notices/{notice['id']}/dismiss/")
     assert circus.get(path)["results"] == []
+
+
+@pytest.mark.parametrize(("settings", "offset"), [({}, "+09:00"), ({"timeZone": "Asia/Kolkata"}, "+05:30")])
+def test_formulas_keep_the_schedules_clock_unless_the_flow_has_its_own(circus, settings, offset):
+    yearly = start(schedule={"cron": "0 0 29 2 *", "timeZone": "Asia/Tokyo"})
+    run = circus.run(flow("start > end", settings, start=yearly, end=stop(output="{{ now() }}")), {})
+    assert run["output"].endswith(offset)
 
 
 def test_the_next_five_times_begin_with_the_one_that_is_published(circus):

@@ -96,7 +96,7 @@ class Start(Node):
         return own_up_to_missed_ticks if self.schedule else lambda scope: (NEXT, scope.payload, None)
 
     def describe(self, words: Words) -> str:
-        zone = f" ({self.schedule.time_zone})" if self.schedule and self.schedule.time_zone else ""
+        zone = self.own_zone() and f" ({self.own_zone()})"
         ways = {
             self.schedule.describe() + zone if self.schedule else "": self.schedule,
             "when the form is sent": self.form,
@@ -110,6 +110,9 @@ class Start(Node):
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         return frozenset(self.sample_input()) if self.fields and not self.webhook else None
+
+    def own_zone(self) -> str:
+        return self.schedule.time_zone if self.schedule else ""
 
     def sample_input(self) -> dict[str, Value]:
         mail = SAMPLE_MAIL if self.mailbox else {}

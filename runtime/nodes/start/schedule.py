@@ -69,7 +69,7 @@ class Schedule(Settings):
         Form(
             "Time zone",
             "plain",
-            "If left empty, the flow's own. “Today” in formulas always follows the flow's, under More › Flow settings.",
+            "If left empty, the flow's own, under More › Flow settings. “Today” follows the flow's, if it has one.",
         ),
     ] = ""
 
