@@ -135,3 +135,4 @@ def _comparisons(comparisons: list[Value]) -> Iterator[str]:
     rows = ([c["label"], f"`{c['op']}`", _types(c["types"]), "Yes" if c["needsValue"] else "No"] for c in comparisons)
     yield _table(["Comparison", "`op`", "Suits", "Needs a value"], rows)
     yield "Empty means missing, nothing, empty text, an empty list or no fields. Zero and no are not empty."
+    yield "“Is one of” and “is none of” take a list, or values with commas between them: `DE, AT, CH`."

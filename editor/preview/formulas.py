@@ -45,7 +45,8 @@ def rule_result(scope: Scope, typed: Value, *, has_item: bool) -> dict[str, Valu
         left = templates.optional_value(typed.get("left"))(scope)
         result |= {"words": f"In the sample: {_in_words(left)}", "type": type_of(left)}
         rule = Rule.model_validate(typed)
-        comparison, holds = COMPARISONS[rule.op], rule.compile(templates)(scope)
+        comparison = COMPARISONS[templates.choice(rule.op, COMPARISONS)(scope)]
+        holds = rule.compile(templates)(scope)
         right = templates.value(rule.right)(scope) if comparison.needs_value else None
     except ValidationError:
         return result

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import eq, ge, gt, le, lt, ne
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 import re2
 from pydantic import Field, model_validator
@@ -16,8 +16,8 @@ from runtime.engine.formulas.comparing import contains, paid_text
 from runtime.engine.formulas.numbers import spelt_number
 from runtime.engine.formulas.operators import NUMBERS, TESTS, Test
 from runtime.engine.formulas.words import Words
-from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates, has_formula
+from runtime.engine.scope import ROW_COST, Scope
+from runtime.engine.templates import Templates, has_formula, one_of
 from runtime.engine.values import Value, as_text, is_empty, wrong_value
 
 Condition: TypeAlias = Callable[[Scope], bool]
@@ -47,6 +47,14 @@ def is_true(value: Value) -> bool:
     return value.strip().lower() in {"true", "yes", "on", "1"} if isinstance(value, str) else value == 1
 
 
+def _is_one_of(scope: Scope, value: Value, options: Value) -> bool:
+    if not isinstance(options, list):
+        text = paid_text(scope, options)
+        scope.spend(ROW_COST * text.count(","))
+        options = [option for part in text.split(",") if (option := part.strip())]
+    return contains(scope, options, value)
+
+
 @dataclass(frozen=True)
 class Comparison:
     label: str
@@ -66,11 +74,14 @@ _ANY = (*_SINGLE, "boolean", "list", "object")
 COMPARISONS = {
     "=": Comparison("is", (*_SINGLE, "boolean"), TESTS["eq"]),
     "!=": Comparison("is not", (*_SINGLE, "boolean"), TESTS["ne"]),
+    "is_one_of": Comparison("is one of", _SINGLE, _is_one_of),
+    "is_none_of": Comparison("is none of", _SINGLE, lambda s, a, b: not _is_one_of(s, a, b)),
     ">": Comparison("is over", _ORDERED, TESTS["gt"], date_label="is after"),
     ">=": Comparison("is at least", _ORDERED, TESTS["gteq"], date_label="is on or after"),
     "<": Comparison("is under", _ORDERED, TESTS["lt"], date_label="is before"),
     "<=": Comparison("is at most", _ORDERED, TESTS["lteq"], date_label="is on or before"),
     "contains": Comparison("contains", ("text", "list"), contains),
+    "does_not_contain": Comparison("does not contain", ("text", "list"), lambda s, a, b: not contains(s, a, b)),
     "starts_with": Comparison("starts with", ("text",), lambda s, a, b: paid_text(s, a).startswith(paid_text(s, b))),
     "ends_with": Comparison("ends with", ("text",), lambda s, a, b: paid_text(s, a).endswith(paid_text(s, b))),
     "matches": Comparison("matches the pattern", ("text",), _matches),
@@ -92,11 +103,12 @@ class Rule(Settings):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if self.op not in COMPARISONS:
+        comparison = COMPARISONS.get(self.op)
+        if not (comparison or has_formula(self.op)):
             raise ValueError(f"“{self.op}” is not a comparison. Choose one from the list.")
         if self.left == "":
             raise ValueError("Choose the field to check.")
-        if COMPARISONS[self.op].needs_value and self.op not in {"=", "!="} and is_empty(self.right):
+        if comparison and comparison.needs_value and self.op not in {"=", "!="} and is_empty(self.right):
             raise ValueError("Enter the value to compare with.")
         if self.op == "matches" and not has_formula(self.right):
             try:
@@ -106,29 +118,36 @@ class Rule(Settings):
         return self
 
     def compile(self, templates: Templates) -> Condition:
-        comparison = COMPARISONS[self.op]
+        return templates.by_choice(self.op, COMPARISONS, partial(self._compile_as, templates))
+
+    def _compile_as(self, templates: Templates, op: str) -> Condition:
+        comparison = COMPARISONS[op]
         left = templates.optional_value(self.left) if comparison.forgives_missing else templates.value(self.left)
         test, right = comparison.test, templates.value(self.right if comparison.needs_value else None)
-        if (number := spelt_number(typed := self.right)) is not None and (on_numbers := _ON_NUMBERS.get(self.op)):
+        if (number := spelt_number(typed := self.right)) is not None and (on_numbers := _ON_NUMBERS.get(op)):
             return lambda scope: on_numbers(a, number) if type(a := left(scope)) in NUMBERS else test(scope, a, typed)
         if not (has_formula(typed) or isinstance(typed, list | dict)):
             return lambda scope: test(scope, left(scope), typed)
         return lambda scope: test(scope, left(scope), right(scope))
 
     def describe(self, words: Words) -> str:
-        comparison = COMPARISONS[self.op]
+        if not (comparison := COMPARISONS.get(self.op)):
+            return f"{words(self.left)} [{words(self.op)}] {words(self.right)}"
         said = comparison.words(of_dates=bool(_PLAINLY_A_DATE.fullmatch(as_text(self.right))))
         return f"{words(self.left)} {said}" + (f" {words(self.right)}" if comparison.needs_value else "")
 
 
 Rules: TypeAlias = Annotated[list[Rule], Field(min_length=1), Form("Conditions", "rules")]
-Match: TypeAlias = Annotated[
-    Literal["all", "any"], Form("What must hold", "choice", choices={"all": "All conditions", "any": "Any condition"})
-]
+_MATCHES = {"all": "All conditions", "any": "Any condition"}
+Match: TypeAlias = Annotated[str, one_of(_MATCHES), Form("What must hold", "choice", choices=_MATCHES)]
 
 
 def compile_rules(rules: Sequence[Rule], match: str, templates: Templates) -> Condition:
     conditions = [rule.compile(templates) for rule in rules]
+    return templates.by_choice(match, _MATCHES, partial(_together, conditions))
+
+
+def _together(conditions: list[Condition], match: str) -> Condition:
     if len(conditions) == 1:
         return conditions[0]
     decisive = match == "any"
@@ -143,4 +162,4 @@ def compile_rules(rules: Sequence[Rule], match: str, templates: Templates) -> Co
 
 
 def describe_rules(rules: Sequence[Rule], match: str, words: Words) -> str:
-    return (" and " if match == "all" else " or ").join(rule.describe(words) for rule in rules)
+    return {"all": " and ", "any": " or "}.get(match, " and/or ").join(rule.describe(words) for rule in rules)

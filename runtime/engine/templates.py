@@ -3,20 +3,22 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated, TypeAlias, TypeVar
 
 from jinja2 import nodes
 from pydantic import AfterValidator, BeforeValidator
 
 from runtime.engine.errors import BadFormula, StepError
 from runtime.engine.formulas import operators
-from runtime.engine.formulas.comparing import paid_text
+from runtime.engine.formulas.comparing import as_truth, paid_text
 from runtime.engine.formulas.expressions import Expressions, list_of, object_of
 from runtime.engine.formulas.fields import Formula
 from runtime.engine.formulas.syntax import field_path, lone_formula, parse_template
 from runtime.engine.functions import FUNCTIONS
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_text, wrong_value
+
+_Result = TypeVar("_Result")
 
 
 class Templates:
@@ -79,6 +81,30 @@ class Templates:
         text = self.text(setting)
         return lambda scope: found if (found := text(scope)) in choices else chosen(found, choices)
 
+    def by_choice(
+        self, setting: str, choices: Collection[str], compile_for: Callable[[str], Callable[[Scope], _Result]]
+    ) -> Callable[[Scope], _Result]:
+        """For a choice that decides what is compiled. Only a formula in its place costs anything in a run."""
+        if not has_formula(setting):
+            return compile_for(setting)
+        choice, ways = self.choice(setting, choices), {name: compile_for(name) for name in choices}
+        return lambda scope: ways[choice(scope)](scope)
+
+    def by_toggle(
+        self, setting: bool | str, compile_for: Callable[[bool], Callable[[Scope], _Result]]
+    ) -> Callable[[Scope], _Result]:
+        """Like `by_choice`, for a setting of the type `Toggle`."""
+        if isinstance(setting, bool):
+            return compile_for(setting)
+        is_on, ways = self.toggle(setting), {way: compile_for(way) for way in (False, True)}
+        return lambda scope: ways[is_on(scope)](scope)
+
+    def toggle(self, setting: bool | str) -> Callable[[Scope], bool]:
+        if isinstance(setting, bool):
+            return lambda _: setting
+        value = self.value(setting)
+        return lambda scope: as_truth(value(scope))
+
     def optional_value(self, setting: Value) -> Formula:
         """Like `value`, but a missing field gives null."""
         count = len(self.sources)
@@ -120,7 +146,22 @@ def chosen(text: str, choices: Collection[str]) -> str:
 
 
 def one_of(choices: Collection[str]) -> AfterValidator:
-    return unless_formula(lambda text: chosen(text, choices))
+    """A formula, or one of the choices, which is then spelt as they are."""
+    return _settled(lambda text: chosen(text, choices))
+
+
+def _settled(convert: Callable[[Value], object]) -> AfterValidator:
+    def settle(setting: Value) -> Value:
+        try:
+            return setting if has_formula(setting) else convert(setting)
+        except StepError as error:
+            raise ValueError(f"{error.message}.") from None
+
+    return AfterValidator(settle)
+
+
+Toggle: TypeAlias = Annotated[bool | str, _settled(as_truth)]
+"""On, off, or a formula that says which."""
 
 
 def _is_filled(setting: Value) -> Value:

@@ -2,7 +2,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import partial
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 from yarl import URL
 
 from runtime.engine.effects import ERROR, NEXT, Act, Call, Effect, Steps
@@ -11,7 +11,7 @@ from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Pairs, Templates, has_formula, one_of, typed_pairs
+from runtime.engine.templates import Pairs, Templates, Toggle, one_of, typed_pairs
 from runtime.engine.values import Value, as_text
 from runtime.outgoing.addresses import (
     BELOW_CONNECTION,
@@ -80,12 +80,7 @@ class HttpRequest(Node):
     )
 
     curl: Annotated[None, Form("Paste a curl command", "curl")] = None
-    method: Annotated[
-        str,
-        BeforeValidator(lambda name: name.upper() if isinstance(name, str) and not has_formula(name) else name),
-        one_of(_METHODS),
-        Form("Method", "choice", choices=_METHODS),
-    ] = "GET"
+    method: Annotated[str, one_of(_METHODS), Form("Method", "choice", choices=_METHODS)] = "GET"
     url: Annotated[str, Field(min_length=1), Form("Address", "text", placeholder="https://…")]
     connection: Annotated[
         str, connection_form("Sign in with", Web, "With a connection, the address can be a path such as /orders.")
@@ -114,7 +109,7 @@ class HttpRequest(Node):
         Paging | None, Form("Fetch every page", "group", "The body becomes one list of the rows of all pages.")
     ] = None
     repeat_safe: Annotated[
-        bool,
+        Toggle,
         Form(
             "Safe to repeat",
             "toggle",
@@ -162,6 +157,7 @@ class HttpRequest(Node):
         url = f"{BELOW_CONNECTION}{self.url}" if self.url.startswith("/") else self.url
         address_of = compile_address(url, self.query, templates)
         headers_of, content = self._compile_headers(templates), self._compile_content(templates)
+        repeat_safe = templates.toggle(self.repeat_safe)
         extras = {"connection": self.connection} if self.connection else {}
 
         def act(scope: Scope) -> Steps:
@@ -175,7 +171,7 @@ class HttpRequest(Node):
             if content and method not in _WITHOUT_BODY:
                 written = checked_json(value := content(scope))
                 request |= {"json": written.decode()} if self.send == "json" else {"send": self.send, "content": value}
-            is_safe = self.repeat_safe or method in SAFE_METHODS
+            is_safe = method in SAFE_METHODS or repeat_safe(scope)
             call = Call(perform_request, request, summary_of(method, address), is_safe)
             if self.paging:
                 warn = partial(scope.log, templates.node_id, level="warning")

@@ -1,10 +1,12 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from runtime.engine.effects import Act, Gather
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Templates, one_of
+
+_MODES = {"named": "Each branch's data, by name", "merge": "All their changes together"}
 
 
 class Join(Node):
@@ -24,14 +26,12 @@ class Join(Node):
         example=Example("Bring two lookups together.", {"mode": "merge"}, {"id": 7}),
     )
 
-    mode: Annotated[
-        Literal["named", "merge"],
-        Form("Send", "choice", choices={"named": "Each branch's data, by name", "merge": "All their changes together"}),
-    ] = "named"
+    mode: Annotated[str, one_of(_MODES), Form("Send", "choice", choices=_MODES)] = "named"
 
     def compile(self, templates: Templates) -> Act:
-        gather = Gather(merge=self.mode == "merge")
-        return lambda _: gather
+        mode = templates.choice(self.mode, _MODES)
+        return lambda scope: Gather(merge=mode(scope) == "merge")
 
     def describe(self, words: Words) -> str:
-        return f"Wait for all branches, and {'merge their changes' if self.mode == 'merge' else 'keep each by name'}"
+        then = {"merge": ", and merge their changes", "named": ", and keep each by name"}
+        return f"Wait for all branches{then.get(self.mode, '')}"

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from runtime.engine.effects import NEXT, Act, Send
@@ -7,7 +8,7 @@ from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.rules import Match, Rules, compile_rules, describe_rules
 from runtime.engine.scope import ROW_COST, Scope
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Templates, Toggle
 from runtime.engine.values import MAX_JSON_BYTES, Value, as_list
 from runtime.lists.rows import INCOMING_LIST, Items, each_row
 from runtime.nodes.mapper import Fields, compile_patch, describe_fields
@@ -52,22 +53,15 @@ class MapRows(Node):
 
     items: Items
     fields: Annotated[Fields, Form("Fields to set in each row", "pairs", items_from="items")] = {}
-    keep: Annotated[bool, Form("Keep the other fields", "toggle")] = True
+    keep: Annotated[Toggle, Form("Keep the other fields", "toggle")] = True
     only: Annotated[
         SomeRows | None,
         Form("Only in some rows", "group", "The others stay in the list as they are.", items_from="items"),
     ] = None
 
     def compile(self, templates: Templates) -> Act:
-        items, keep = templates.value(self.items), self.keep
-        patch_for = compile_patch(self.fields, templates, NAMES["item"] if keep else None)
-        cost = ROW_COST * len(self.fields) // 2
-
-        def patched(scope: Scope) -> Value:
-            row = scope.item
-            return row | patch_for(scope) if type(row) is dict else patch_for(scope)
-
-        changed: Formula = patched if keep else patch_for
+        items, cost = templates.value(self.items), ROW_COST * len(self.fields) // 2
+        changed = templates.by_toggle(self.keep, partial(self._compile_change, templates))
         if self.only:
             changed = self.only.limit(changed, templates)
             cost += ROW_COST * len(self.only.rules)
@@ -81,6 +75,15 @@ class MapRows(Node):
             return NEXT, made, None
 
         return act
+
+    def _compile_change(self, templates: Templates, keep: bool) -> Formula:
+        patch_for = compile_patch(self.fields, templates, NAMES["item"] if keep else None)
+
+        def patched(scope: Scope) -> Value:
+            row = scope.item
+            return row | patch_for(scope) if type(row) is dict else patch_for(scope)
+
+        return patched if keep else patch_for
 
     def describe(self, words: Words) -> str:
         if not self.fields:

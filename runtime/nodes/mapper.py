@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator
@@ -9,7 +10,7 @@ from runtime.engine.formulas.fields import NAMES
 from runtime.engine.formulas.words import Words, field_label
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Pairs, Templates, typed_pairs
+from runtime.engine.templates import Pairs, Templates, Toggle, typed_pairs
 from runtime.engine.values import MAX_NESTING, Value
 
 
@@ -94,10 +95,12 @@ class Mapper(Node):
     )
 
     fields: Annotated[Fields, Form("Fields to set", "pairs")] = {}
-    keep: Annotated[bool, Form("Keep the other fields", "toggle")] = True
+    keep: Annotated[Toggle, Form("Keep the other fields", "toggle")] = True
 
     def compile(self, templates: Templates) -> Act:
-        keep = self.keep
+        return templates.by_toggle(self.keep, partial(self._compile_as, templates))
+
+    def _compile_as(self, templates: Templates, keep: bool) -> Act:
         patch_for = compile_patch(self.fields, templates, NAMES["payload"] if keep else None)
 
         def act(scope: Scope) -> Send:

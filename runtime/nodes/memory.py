@@ -1,6 +1,6 @@
 from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from runtime.engine.effects import ERROR, NEXT, Act, Steps, Stored
 from runtime.engine.forms import Form
@@ -53,11 +53,6 @@ class Memory(Node):
     into: Annotated[
         str, Field(min_length=1), Form("Put it in the field", "text", show_if={"action": ["get", "add"]})
     ] = "value"
-
-    @field_validator("action", "scope")
-    @classmethod
-    def _in_small_letters(cls, choice: str) -> str:
-        return choice if has_formula(choice) else choice.strip().lower()
 
     @model_validator(mode="after")
     def _has_an_amount(self) -> Self:

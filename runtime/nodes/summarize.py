@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
@@ -13,11 +13,10 @@ from runtime.engine.formulas.numbers import as_number, calculate, divide, total
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Templates, one_of
 from runtime.engine.values import Value, as_list, is_empty
 from runtime.lists.rows import (
     INCOMING_LIST,
-    Column,
     Items,
     column_in_words,
     compile_column,
@@ -31,6 +30,9 @@ _OPS = {"sum": "Sum", "count": "Count", "average": "Average", "min": "Smallest",
 
 Prepare: TypeAlias = Callable[[Scope, list[Value]], list[Value]]
 """Checks a whole column before it is parted into groups, while rows still have their numbers. Empty cells get None."""
+Reduce: TypeAlias = Callable[[list[Value]], Value]
+Tally: TypeAlias = Callable[[Scope, list[Value]], tuple[Reduce, list[Value]]]
+"""From the rows to a cell for each, and the way to make one value of a group's cells."""
 
 
 def _numbers(scope: Scope, cells: list[Value]) -> list[Value]:
@@ -52,7 +54,7 @@ def _rank(ranked: Value) -> Value:
     return ranked[0]
 
 
-_WORK: dict[str, tuple[Prepare, Callable[[list[Value]], Value]]] = {
+_WORK: dict[str, tuple[Prepare, Reduce]] = {
     "sum": (_numbers, total),
     "count": (lambda _, cells: [None if is_empty(cell) else 1 for cell in cells], len),
     "average": (_numbers, lambda numbers: calculate(divide, total(numbers), len(numbers)) if numbers else None),
@@ -62,27 +64,32 @@ _WORK: dict[str, tuple[Prepare, Callable[[list[Value]], Value]]] = {
 
 
 class Total(Settings):
-    op: Annotated[Literal["sum", "count", "average", "min", "max"], Form("Work out", "choice", choices=_OPS)] = "sum"
+    op: Annotated[str, one_of(_OPS), Form("Work out", "choice", choices=_OPS)] = "sum"
     field: Annotated[str | None, field_form("Of the field")] = None
     name: Annotated[str, Field(min_length=1), Form("Call it", "plain", placeholder="total")]
 
     @model_validator(mode="after")
     def _has_a_field(self) -> Self:
         if self.op != "count" and not self.field:
-            raise ValueError(f"Choose the field to find the {_OPS[self.op].lower()} of.")
+            raise ValueError(f"Choose the field to find the {self._work_in_words} of.")
         return self
 
-    def column(self, templates: Templates) -> Column:
-        if not self.field:
-            return lambda _, rows: [1] * len(rows)
-        cells, prepare = compile_column(self.field, templates), _WORK[self.op][0]
-        return lambda scope, rows: prepare(scope, cells(scope, rows))
+    @property
+    def _work_in_words(self) -> str:
+        return _OPS.get(self.op, "total").lower()
 
-    def of(self, cells: list[Value]) -> Value:
-        return _WORK[self.op][1]([cell for cell in cells if cell is not None])
+    def compile(self, templates: Templates) -> Tally:
+        op = templates.choice(self.op, _OPS)
+        column = compile_column(self.field, templates) if self.field else lambda _, rows: [1] * len(rows)
+
+        def tally(scope: Scope, rows: list[Value]) -> tuple[Reduce, list[Value]]:
+            prepare, reduce = _WORK[op(scope)]
+            return lambda cells: reduce([c for c in cells if c is not None]), prepare(scope, column(scope, rows))
+
+        return tally
 
     def describe(self, words: Words) -> str:
-        return f"{_OPS[self.op].lower()} of {column_in_words(self.field, words) if self.field else 'rows'}"
+        return f"{self._work_in_words} of {column_in_words(self.field, words) if self.field else 'rows'}"
 
 
 class Summarize(Node):
@@ -140,16 +147,14 @@ class Summarize(Node):
         items, own_names = templates.value(self.items), self._names
         groupings = [compile_column(setting, templates) for setting in self._groupings]
         group_names = [compile_column_name(setting, templates) for setting in self._groupings]
-        columns = [total.column(templates) for total in self.totals]
-        reducers: list[Callable[[list[Value]], Value]] = [total.of for total in self.totals]
+        tallies = [total.compile(templates) for total in self.totals]
         if self.rows_into:
-            columns.append(lambda _, rows: rows)
-            reducers.append(list)
+            tallies.append(lambda _, rows: (list, rows))
 
         def act(scope: Scope) -> Send:
             rows = as_list(items(scope))
             names = _distinct([name(scope) for name in group_names] + own_names)
-            work = [(reduce, column(scope, rows)) for reduce, column in zip(reducers, columns, strict=True)]
+            work = [tally(scope, rows) for tally in tallies]
             if not groupings:
                 totals = dict(zip(names, [reduce(cells) for reduce, cells in work], strict=True))
                 scope.scales.check_fields(totals.values())

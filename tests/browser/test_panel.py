@@ -209,7 +209,15 @@ def test_a_condition_offers_the_comparisons_that_suit_its_field(after_an_order):
     panel.box("Condition 1: field").click()
     panel.page.get_by_role("option", name="Rows 2 items").click()
     offered = panel.settings.get_by_label("Condition 1: comparison").locator("> option")
-    expect(offered).to_have_text(["contains", "is empty", "is not empty"])
+    expect(offered).to_have_text(["contains", "does not contain", "is empty", "is not empty"])
+
+
+def test_a_formula_in_place_of_a_switch_is_shown_and_clearing_it_brings_the_switch_back(after_an_order):
+    panel = after_an_order(node("MAPPER", keep="{{ 1 > 2 }}"))
+    panel.box("Keep the other fields").click()
+    panel.keys.press("Control+a")
+    panel.keys.press("Delete")
+    expect(panel.settings.get_by_role("switch", name="Keep the other fields")).to_be_checked()
 
 
 def test_a_name_typed_where_a_field_is_asked_for_means_that_field(circus, panel):

@@ -80,6 +80,45 @@ def test_fields_are_set_from_one_formula_under_the_names_that_the_data_has(circu
     assert run_step(circus, step, {"given": {"a.b": 1}})["output"] == output
 
 
+ROWS = [{"n": 1}, {"n": 5}]
+ONE_AND_FIVE = [{"left": "{{ item.n }}", "op": "=", "right": n} for n in (1, 5)]
+
+
+@pytest.mark.parametrize(
+    ("step", "given", "output"),
+    [
+        (node("FILTER", items=ROWS, rules=[{"left": "{{ item.n }}", "op": WHOLE, "right": 2}]), ">", [{"n": 5}]),
+        (node("FILTER", items=ROWS, rules=[{"left": "{{ item.m }}", "op": WHOLE}]), "is_empty", ROWS),
+        (node("FILTER", items=ROWS, rules=ONE_AND_FIVE, match=WHOLE), "all", []),
+        (node("FILTER", items=ROWS, rules=ONE_AND_FIVE, match=WHOLE), "Any", ROWS),
+        (node("MAPPER", fields={"a": 1}, keep=WHOLE), False, {"a": 1}),
+        (node("MAPPER", fields={"a": 1}, keep=WHOLE), "yes", {"given": "yes", "a": 1}),
+        (node("MAP_ROWS", items=ROWS, fields={"a": 1}, keep="{{ item.n > 2 }}"), None, [{"a": 1}, {"n": 5, "a": 1}]),
+        (node("SUMMARIZE", items=ROWS, totals=[{"name": "t", "op": WHOLE, "field": "n"}]), "average", {"t": 3}),
+        (node("JOIN", mode=WHOLE), "named", {"start": {"given": "named"}}),
+        (node("JOIN", mode=WHOLE), "merge", {"given": "merge"}),
+    ],
+)
+def test_a_choice_or_a_switch_may_come_from_the_data(circus, step, given, output):
+    assert run_step(circus, step, {"given": given})["output"] == output
+
+
+@pytest.mark.parametrize(
+    "step", [node("MAPPER", keep=WHOLE), node("FILTER", items=ROWS, rules=ONE_AND_FIVE, match=WHOLE)]
+)
+def test_a_choice_from_the_data_that_is_none_of_the_choices_fails_and_is_quoted(circus, step):
+    error = run_step(circus, step, {"given": "perhaps"})["output"]
+    assert (error["code"], "“perhaps”" in error["message"]) == ("BAD_VALUE", True)
+
+
+@pytest.mark.parametrize(("is_safe", "sent"), [(True, 2), (False, 1)])
+def test_the_data_may_say_whether_a_request_is_safe_to_repeat(circus, service, is_safe, sent):
+    shop = service(lambda _: 500)
+    step = post(shop.url, {"retry": {"attempts": 2, "waitSeconds": 0}}, repeatSafe=WHOLE)
+    run_step(circus, step, {"given": is_safe})
+    assert len(shop.received) == sent
+
+
 def test_a_list_of_addresses_may_hold_formulas(circus, smtp):
     connection = smtp.connection(circus)
     step = node("SEND_MAIL", connection=connection, to=["bo@example.com", "{{ payload }}"], subject="Hello")

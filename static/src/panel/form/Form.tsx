@@ -2,7 +2,7 @@ import { Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ComponentType, lazy, Suspense, useState } from "react";
 import { flushSync } from "react-dom";
-import type { JsonObject } from "../../api/json";
+import type { Json, JsonObject } from "../../api/json";
 import type { Field, Problem } from "../../api/types";
 import { ChildInput, FlowChoice } from "./ChildFlow";
 import { Choice, Example, NumberSetting, Plain, PortName, Secret, TimeZone, Toggle } from "./Fixed";
@@ -11,7 +11,7 @@ import { Group, List } from "./Nested";
 import { Pairs } from "./Pairs";
 import { Problems } from "./Problems";
 import { Rules } from "./Rules";
-import { isShown, type WidgetProps, withSetting } from "./setting";
+import { hasFormula, isShown, type WidgetProps, withSetting } from "./setting";
 
 const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   text: Formula,
@@ -36,12 +36,13 @@ const ADDED = new Map(
   ),
 );
 
-function inputFor(field: Field): ComponentType<WidgetProps> {
+function inputFor(field: Field, value: Json | undefined): ComponentType<WidgetProps> {
   const added = ADDED.get(field.widget);
   if (added) return added;
   if (field.inputsOf) return ChildInput;
   if (field.typeFrom) return Example;
   if (field.namesPort) return PortName;
+  if (["toggle", "choice"].includes(field.widget) && hasFormula(value)) return Formula;
   return field.name === "timeZone" ? TimeZone : (WIDGETS[field.widget] ?? Structured);
 }
 
@@ -71,7 +72,7 @@ export function Form({ fields, value, onChange, problems = [] }: Props) {
   const showsMore = wantsMore || advanced.some((field) => problemsOf(field).length > 0);
 
   function input(field: Field) {
-    const Input = inputFor(field);
+    const Input = inputFor(field, value[field.name]);
     return (
       <Stack
         key={field.name}

@@ -15,7 +15,7 @@ import type { RuleResult } from "../sample/types";
 import { AddButton } from "./AddButton";
 import classes from "./Form.module.css";
 import { Labelled } from "./Labelled";
-import { type WidgetProps, withSetting } from "./setting";
+import { hasFormula, type WidgetProps, withSetting } from "./setting";
 
 const BLANK: JsonObject = { left: "", op: "=" };
 
@@ -27,6 +27,11 @@ function typeOfField(known: Vocabulary, setting: Json | undefined): ValueType | 
   const formula = onlyFormula(toTyped(setting));
   const field = formula && onlyField(formula);
   return field && known.find(field.path)?.type;
+}
+
+function placeholderFor(comparison: Comparison | undefined, type: ValueType | null | undefined): string {
+  if (comparison?.op.endsWith("_of")) return "This, that, another";
+  return type === "date" ? "2030-12-31" : type === "boolean" ? "true or false" : "Value";
 }
 
 function Verdict({ result }: { result: RuleResult | undefined }) {
@@ -87,7 +92,7 @@ function Row({ name, rule, onChange, onRemove }: RowProps) {
         value={chosen?.op ?? ""}
         onChange={(event) => onChange({ ...rule, op: event.currentTarget.value })}
       >
-        {!chosen && <option value="">Choose…</option>}
+        {!chosen && <option value="">{toTyped(rule.op) || "Choose…"}</option>}
         {options(true)}
         {/* Text can spell a number or a date, and a sample can mislead. */}
         {options(false).length > 0 && <optgroup label="For other kinds of value">{options(false)}</optgroup>}
@@ -97,7 +102,7 @@ function Row({ name, rule, onChange, onRemove }: RowProps) {
       ) : (
         <FormulaInput
           label={`${name}: value`}
-          placeholder={type === "date" ? "2030-12-31" : type === "boolean" ? "true or false" : "Value"}
+          placeholder={placeholderFor(chosen, type)}
           value={rule.right}
           onChange={(right) => onChange(withSetting(rule, "right", right))}
         />
@@ -121,7 +126,7 @@ function Row({ name, rule, onChange, onRemove }: RowProps) {
 /** As in "country is DE" with "country is AT". */
 function askTwoValuesOfOneField(rules: JsonObject[]): boolean {
   const equalities = rules.filter(
-    ({ left, op, right }) => left && op === "=" && toTyped(right) !== "" && !toTyped(right).includes("{{"),
+    ({ left, op, right }) => left && op === "=" && toTyped(right) !== "" && !hasFormula(right),
   );
   return equalities.some((one) =>
     equalities.some((other) => one.left === other.left && toTyped(one.right) !== toTyped(other.right)),

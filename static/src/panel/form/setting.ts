@@ -14,8 +14,14 @@ export interface WidgetProps {
   problems: Problem[];
 }
 
+export function hasFormula(value: Json | undefined): boolean {
+  return typeof value === "string" && value.includes("{{");
+}
+
 export function isShown({ showIf }: Field, siblings: JsonObject): boolean {
-  return Object.entries(showIf).every(([other, values]) => values.includes(siblings[other] ?? null));
+  return Object.entries(showIf).every(
+    ([other, values]) => values.includes(siblings[other] ?? null) || hasFormula(siblings[other]),
+  );
 }
 
 export function withSetting(settings: JsonObject, name: string, value: Json | undefined): JsonObject {
