@@ -18,6 +18,8 @@ class Fingerprint(NamedTuple):
     place: str
     """A digest of the items of the loops that the message is in, a space, and the node that it came from."""
     request: str
+    like_place: str = ""
+    """The place with the items' likenesses for the items, if that is another."""
 
 
 @dataclass(eq=False)
@@ -32,11 +34,11 @@ def _digest(value: Value) -> str:
     return hashlib.blake2b(dump_json(value), digest_size=9).hexdigest()
 
 
-def _of_pass(within: Pass) -> str:
-    if within.loop and not within.fingerprint:
-        which = within.number if within.loop.order.items is None else within.item
-        within.fingerprint = _digest([_of_pass(within.loop.outer), which])
-    return within.fingerprint
+def _of_pass(within: Pass) -> tuple[str, str]:
+    if within.loop and not within.digests:
+        (outer, outer_like), (item, like) = _of_pass(within.loop.outer), within.loop.known_by(within)
+        within.digests = _digest([outer, item]), _digest([outer_like, like])
+    return within.digests or ("", "")
 
 
 def fingerprint_of(task: Task) -> Fingerprint | None:
@@ -48,18 +50,20 @@ def fingerprint_of(task: Task) -> Fingerprint | None:
             return None
         case Call(request=request) | Stored(request=request) | Delegated(request=request):
             wire, _, branch, _ = task.message
-            items = _of_pass(branch.within)
-            if isinstance(task.effect, Delegated) and task.effect.purpose:
-                items = _digest([items, task.effect.purpose])
-            return Fingerprint(task.node.node_id, f"{items} {wire.source.node_id}", _digest(request))
+            purpose = task.effect.purpose if isinstance(task.effect, Delegated) else ""
+            place, like = (
+                f"{_digest([items, purpose]) if purpose else items} {wire.source.node_id}"
+                for items in _of_pass(branch.within)
+            )
+            return Fingerprint(task.node.node_id, place, _digest(request), "" if like == place else like)
 
 
 class Deeds:
     """A retry may take another course, so neither a step's position nor its request alone says that it is the same.
 
     A list may come back in another order, and a request may hold the time. A deed is matched by both if it can be, then
-    by its request, then by its place; and each one stands in for one step only. Where a newer version no longer has
-    the wire that it came by, its items are all that is left of its place.
+    by its request, then by its place, then by a like place; and each one stands in for one step only. Where a newer
+    version no longer has the wire that it came by, its items are all that is left of its place.
     """
 
     def __init__(self, deeds: Iterable[Deed] = (), plan: Plan | None = None) -> None:
@@ -70,19 +74,21 @@ class Deeds:
             if deed.succeeded:
                 keys = self._keys(deed.fingerprint)
                 is_rewired = plan and (deed.fingerprint.place.partition(" ")[2], deed.fingerprint.node_id) not in wires
-                for key in keys if is_rewired else keys[:-1]:
+                for key in keys if is_rewired else keys[:-2]:
                     self._done[key].append(deed)
             else:
-                self._failed.add(tuple(deed.fingerprint))
+                self._failed.add(deed.fingerprint[:3])
 
     @staticmethod
     def _keys(fingerprint: Fingerprint) -> list[tuple[str, ...]]:
-        node_id, place, request = fingerprint
+        node_id, place, request, like_place = fingerprint
         return [
             (node_id, place, request),
             (node_id, "", request),
             (node_id, place, ""),
+            (node_id, like_place or place, ""),
             (node_id, place.partition(" ")[0]),
+            (node_id, (like_place or place).partition(" ")[0]),
         ]
 
     def take(self, fingerprint: Fingerprint) -> Deed | None:

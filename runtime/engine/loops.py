@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from runtime.engine import records
 from runtime.engine.effects import Loop, Sleep, Steps
 from runtime.engine.errors import StepError
 from runtime.engine.graph import DONE, EACH
+from runtime.engine.likeness import id_field, likeness, stamped_fields
 from runtime.engine.messages import Branch, Message, Pass
 from runtime.engine.plan import PlannedNode
 from runtime.engine.values import Value
@@ -36,6 +38,16 @@ class ActiveLoop:
         self.outer.rest(node)
         machine.loops[node] = self
         self._go_on()
+
+    def known_by(self, within: Pass) -> tuple[Value, Value]:
+        """What tells one of its passes from the others: exactly, and more loosely."""
+        if self.order.items is None:
+            return within.number, within.number
+        return within.item, likeness(within.item, self._id_field, stamped_fields(self.machine.plan))
+
+    @cached_property
+    def _id_field(self) -> str | None:
+        return id_field(self.order.items or [], stamped_fields(self.machine.plan))
 
     def take_back(self, number: int, record: int, payload: Value, branch: Branch) -> None:
         self._last = record, payload, branch

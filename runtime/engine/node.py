@@ -97,6 +97,10 @@ class Node(Settings):
     def flows_called(self) -> tuple[str, ...]:
         return ()
 
+    def fields_set(self) -> Mapping[str, Value]:
+        """The fields that it sets in the payload or in rows, each with its template."""
+        return {}
+
     def own_zone(self) -> str:
         """Start's is also that of a flow whose settings name none."""
         return ""

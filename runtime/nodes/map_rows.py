@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from functools import partial
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Templates, Toggle
 from runtime.engine.values import MAX_JSON_BYTES, Value, as_list
 from runtime.lists.rows import INCOMING_LIST, Items, each_row
-from runtime.nodes.mapper import Fields, compile_patch, describe_fields
+from runtime.nodes.mapper import Fields, by_top_name, compile_patch, describe_fields
 
 
 class SomeRows(Settings):
@@ -84,6 +85,9 @@ class MapRows(Node):
             return row | patch_for(scope) if type(row) is dict else patch_for(scope)
 
         return patched if keep else patch_for
+
+    def fields_set(self) -> Mapping[str, Value]:
+        return by_top_name(self.fields)
 
     def describe(self, words: Words) -> str:
         if not self.fields:

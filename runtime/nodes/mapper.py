@@ -1,4 +1,5 @@
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, TypeAlias
 
@@ -54,6 +55,13 @@ def _with_field(holder: Value, path: list[str], value: Value) -> Value:
         return value
     fields = holder if isinstance(holder, dict) else {}
     return {**fields, path[0]: _with_field(fields.get(path[0]), path[1:], value)}
+
+
+def by_top_name(fields: Pairs) -> dict[str, Value]:
+    settings: defaultdict[str, list[Value]] = defaultdict(list)
+    for name, setting in typed_pairs(fields).items():
+        settings[_path(name)[0]].append(setting)
+    return settings
 
 
 def describe_fields(fields: Pairs, words: Words) -> str:
@@ -117,10 +125,13 @@ class Mapper(Node):
             return "No fields set yet"
         return f"Set {describe_fields(self.fields, words)}" + ("" if self.keep else ", and drop the rest")
 
+    def fields_set(self) -> Mapping[str, Value]:
+        return by_top_name(self.fields)
+
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         if port == ERROR or (self.keep and incoming is None):
             return incoming
         if isinstance(self.fields, str):
             return None
-        own = frozenset(_path(name)[0] for name in self.fields)
+        own = frozenset(self.fields_set())
         return own | incoming if self.keep and incoming else own

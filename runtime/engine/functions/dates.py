@@ -31,19 +31,19 @@ def _like(original: Value, moment: datetime) -> str:
     return _written(moment) if ":" in original else moment.date().isoformat()
 
 
-@function("Now", 'now() > "2020-01-01"', True, takes=())
+@function("Now", 'now() > "2020-01-01"', True, takes=(), draws=True)
 def now(scope: Scope) -> str:
     """The date and time at which the step runs."""
     return _written(scope.now())
 
 
-@function("Today", "today() | length", 10, takes=())
+@function("Today", "today() | length", 10, takes=(), draws=True)
 def today(scope: Scope) -> str:
     """Today's date."""
     return scope.now().date().isoformat()
 
 
-@function("Tomorrow", "today() | days_until(tomorrow())", 1, takes=())
+@function("Tomorrow", "today() | days_until(tomorrow())", 1, takes=(), draws=True)
 def tomorrow(scope: Scope) -> str:
     """The date of the next day."""
     return (scope.now().date() + timedelta(days=1)).isoformat()
@@ -102,7 +102,7 @@ def days_until(scope: Scope, value: Value, later: Value) -> int:
     return (_local(scope, later).date() - _local(scope, value).date()).days
 
 
-@function("Days since", "today() | add_days(-15) | days_since", 15)
+@function("Days since", "today() | add_days(-15) | days_since", 15, draws=True)
 def days_since(scope: Scope, value: Value) -> int:
     """How many days ago the date was: how old, late or overdue something is. Below 0 if it is still to come."""
     return days_until(scope, value, today(scope))
