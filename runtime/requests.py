@@ -20,7 +20,8 @@ def revealed_request(context: dict[str, Value], plan: Plan) -> tuple[Value, Reda
     otherwise blank out any word in a service's reply.
     """
     request = context.get("request")
-    if not (request and plan.reads_request and "credentials" in context):
+    if "credentials" not in context or (request and not plan.reads_request):
         return request, Redactor()
     credentials = load_json(decrypt(context["credentials"]) or "{}")
-    return request | {"headers": request["headers"] | credentials}, Redactor(credentials.values())
+    # A sub flow has no request, only the credentials that its caller may have put in its input.
+    return request and request | {"headers": request["headers"] | credentials}, Redactor(credentials.values())

@@ -3,14 +3,16 @@
 import time
 from decimal import Decimal
 
+from runtime.engine.plan import Plan
 from runtime.engine.scope import Scope
-from runtime.engine.settings import FlowSettings
 from runtime.engine.values import Value
 from runtime.store.leases import Ticket
+from runtime.store.tabs import Tab, Used
 
 
 class Allowance:
-    def __init__(self, ticket: Ticket, settings: FlowSettings) -> None:
+    def __init__(self, ticket: Ticket, plan: Plan) -> None:
+        settings = plan.settings
         limits: dict[str, Value] = {
             "executions": settings.max_node_executions,
             "cost": settings.max_cost,
@@ -18,14 +20,32 @@ class Allowance:
             "seconds": settings.timeout_seconds,
         }
         self.limited_by_caller: frozenset[str] = frozenset()
+        self.tabs: list[Tab] = []
         if inherited := ticket.context.get("inherited"):
+            self.tabs = [Tab(*tab) for tab in inherited.get("tabs", ())]
             tighter = {name: inherited[name] for name, own in limits.items() if inherited.get(name, own) < own}
             self.limited_by_caller, limits = frozenset(tighter), limits | tighter
+        if plan.flows_called:
+            self._open_tab(Tab(ticket.id.hex, settings.max_node_executions, settings.max_cost))
+        self._on_tabs = Used()
         self.executions: int = limits["executions"]
         self.unpriced_tokens: int = limits["unpricedTokens"]
         self.cost, self.seconds = Decimal(limits["cost"]), float(limits["seconds"])
         self._counted_seconds = ticket.active_seconds
         self._running_since: float | None = None
+
+    def _open_tab(self, own: Tab) -> None:
+        """Not if a caller's is as tight, since that would always be met first."""
+        if not any(tab.max_executions <= own.max_executions and tab.max_cost <= own.max_cost for tab in self.tabs):
+            self.tabs.append(own)
+
+    def newly_used(self, scope: Scope) -> Used:
+        """By the run's own steps, since this was last asked."""
+        if not self.tabs:
+            return self._on_tabs
+        before = self._on_tabs
+        self._on_tabs = now = Used(scope.executions - scope.executions_of_children, scope.cost - scope.cost_of_children)
+        return Used(now.executions - before.executions, now.cost - before.cost)
 
     @property
     def used_seconds(self) -> float:
@@ -46,5 +66,6 @@ class Allowance:
             "cost": max(self.cost - scope.cost, 0),
             "unpricedTokens": max(self.unpriced_tokens - scope.unpriced_tokens, 0),
             "seconds": round(max(self.seconds - self.used_seconds, 0), 3) + 0.001,
+            "tabs": self.tabs,
             "clockSeconds": round(self.used_seconds, 3),
         }

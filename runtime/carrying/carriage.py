@@ -22,7 +22,7 @@ from runtime.engine.machine import Machine
 from runtime.engine.plan import Plan
 from runtime.engine.scope import Scope
 from runtime.engine.tasks import Task
-from runtime.engine.values import load_json
+from runtime.inputs import real_input
 from runtime.requests import revealed_request
 from runtime.store.chunks import bodies_of
 from runtime.store.committing import Commit, Committed, commit
@@ -60,10 +60,10 @@ class Surroundings:
 class Carriage:
     def __init__(self, ticket: Ticket, plan: Plan, surroundings: Surroundings) -> None:
         self.ticket, self.surroundings = ticket, surroundings
-        self.allowance = Allowance(ticket, plan.settings)
+        self.allowance = Allowance(ticket, plan)
         request, self._redactor = revealed_request(ticket.context, plan)
         scope = Scope(
-            input=load_json(ticket.input_json),
+            input=real_input(ticket.input_json, ticket.context),
             run=ticket.facts(),
             request=request,
             zone=ZoneInfo(plan.settings.time_zone),
@@ -95,6 +95,7 @@ class Carriage:
                 if time.monotonic() - breathed_at > SLICE_SECONDS:
                     await asyncio.sleep(0)
                     breathed_at = time.monotonic()
+            self.allowance.newly_used(self.machine.scope)  # That is on the tabs already.
             for fingerprint in self.journal.reused:
                 self.effects.deeds.take(fingerprint)
         if ticket.lost_workers:
@@ -140,11 +141,8 @@ class Carriage:
     def _check_limits(self) -> None:
         machine = self.machine
         if self.allowance.used_seconds >= self.allowance.seconds:
-            machine.halt(
-                endings.out_of_time(
-                    next(iter(machine.tasks.per_node), machine.last_node), self.allowance.seconds, machine.scope
-                )
-            )
+            node = endings.busiest(machine.tasks.per_node) or machine.last_node
+            machine.halt(endings.out_of_time(node, self.allowance.seconds, machine.scope))
         elif self.journal.size_bytes > MAX_HISTORY_BYTES:
             machine.halt(endings.history_too_large(machine.last_node, MAX_HISTORY_BYTES))
 
@@ -207,6 +205,8 @@ class Carriage:
             plan=self.machine.plan,
             status=status,
             has_moved=journal.has_moved,
+            tabs=self.allowance.tabs,
+            used=self.allowance.newly_used(scope),
             chunk=journal.cut(status),
             spent=Spent(
                 scope.executions,

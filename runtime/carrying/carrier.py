@@ -13,7 +13,7 @@ from runtime import doorbells, tasks
 from runtime.carrying.backlog import Backlog
 from runtime.carrying.carriage import Carriage, LeaseLost, Surroundings
 from runtime.carrying.upkeep import Upkeep
-from runtime.engine.endings import Ending
+from runtime.engine.endings import abandoned
 from runtime.engine.journal import Diverged
 from runtime.engine.plan import Plan
 from runtime.housekeeping.standby import has_been_switched_on
@@ -118,8 +118,8 @@ class Carrier:
         except (LeaseLost, Version.DoesNotExist):  # A flow can be deleted while a ticket is on its way.
             pass
         except Diverged:
-            message = "The run could not be resumed, because its flow no longer takes the recorded course. Retry it."
-            ending = Ending("failed_transient", message, "ABANDONED", "reconciler")
+            cause = "the run could not be resumed, because its flow no longer takes the recorded course"
+            ending = partial(abandoned, what_happened=cause, advice="Retry it.")
             await patiently(write, partial(end_from_outside, run_id=ticket.id, ending=ending))
         except Exception:
             logger.exception("Run %s was dropped. The reconciler will revive it or end it.", ticket.id)

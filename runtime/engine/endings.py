@@ -1,12 +1,13 @@
 """How a run ended, and the words for the endings that no node declares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from runtime.engine.effects import ERROR, NEXT, Status
 from runtime.engine.errors import StepError, Terminated
 from runtime.engine.plan import PlannedNode, Port
 from runtime.engine.scope import Scope
-from runtime.engine.values import shorten
+from runtime.engine.values import Value, as_text, counted, shorten
 
 MAX_MESSAGE_CHARACTERS = 500
 LIMIT_CODES = frozenset({"MAX_NODE_EXECUTIONS", "TIME_LIMIT", "COST_LIMIT", "HISTORY_LIMIT"})
@@ -21,6 +22,8 @@ class Ending:
     node_id: str | None = None
     output: bytes | None = None
     """As JSON."""
+    whole_output: Value = None
+    """As the run had it, for its caller: with nothing masked, and with the bytes of replies."""
 
     def __post_init__(self) -> None:
         self.message = shorten(self.message, MAX_MESSAGE_CHARACTERS).replace("\0", "\ufffd")
@@ -30,12 +33,19 @@ class Ending:
         return self.status == "success" and later.status in {"failure", "failed_transient"}
 
 
-def unwired(port: Port, error: StepError | None) -> Ending:
-    name = port.node.name
+def busiest(active: Iterable[PlannedNode]) -> PlannedNode | None:
+    """The one to name when a run is stopped: a call, sooner than a wait beside it."""
+    return max(active, key=lambda node: node.kind.calls_out, default=None)
+
+
+def unwired(port: Port, sent: Value, error: StepError | None) -> Ending:
+    name, settings = port.node.name, port.node.settings
     if port.name == ERROR and error:
         message = f"{name} failed ({shorten(error.message, 330)}) and its error route is not wired."
     elif port.name == NEXT:
         message = f"Nothing is wired after {name}. Add a next step or a Stop."
+    elif cause := settings and settings.cause_in(port.name, sent):
+        message = f"{name} took its “{port.label}” route, which is not wired. The cause: {cause}"
     else:
         message = f"{name} took its “{port.label}” route, which is not wired. Wire it to a next step or a Stop."
     return Ending("failure", message, "TRANSITION_NOT_FOUND", node_id=port.node.node_id)
@@ -43,7 +53,8 @@ def unwired(port: Port, error: StepError | None) -> Ending:
 
 def node_failed(node: PlannedNode, error: StepError) -> Ending:
     if isinstance(error, Terminated):
-        return Ending("failed_transient", error.message, error.ending_code, error.ended_by, node.node_id)
+        message = f"{node.name}: {error.message}" if error.ending_code == "ABANDONED" else error.message
+        return Ending("failed_transient", message, error.ending_code, error.ended_by, node.node_id)
     message = f"{node.name} failed ({shorten(error.message, 380)})."
     if error.code == "COST_LIMIT":
         message = f"{node.name} passed the cost limit: {error.message}."
@@ -61,14 +72,26 @@ def whose_settings(is_callers: bool) -> str:
     return "the settings of the flow that called it" if is_callers else "the flow's settings"
 
 
-def too_many_steps(node: PlannedNode, limit: int, scope: Scope) -> Ending:
-    is_callers = "executions" in scope.limited_by_caller
-    reached = f"the {limit:,} steps that its caller had left" if is_callers else f"its limit of {limit:,} steps"
+def too_many_steps(node: PlannedNode, limit: int, is_callers: bool = False) -> Ending:
+    steps = counted(limit, "step")
+    reached = f"the {steps} that its caller had left" if is_callers else f"its limit of {steps}"
     message = (
         f"The run reached {reached} at {node.name}. "
         f"Look for wires that go round without end, or raise the step limit in {whose_settings(is_callers)}."
     )
     return Ending("failure", message, "MAX_NODE_EXECUTIONS", node_id=node.node_id)
+
+
+def too_costly(node: PlannedNode, cost: Value, limit: Value) -> Ending:
+    message = (
+        f"{node.name} passed the cost limit: with its sub flows the run has cost {as_text(cost)}, and the flow's "
+        f"settings allow {as_text(limit)}. Raise “Cost limit” there if it may spend more."
+    )
+    return Ending("failed_transient", message, "COST_LIMIT", "node", node.node_id)
+
+
+def abandoned(node: PlannedNode, what_happened: str, advice: str) -> Ending:
+    return Ending("failed_transient", f"At {node.name} {what_happened}. {advice}", "ABANDONED", "reconciler")
 
 
 def out_of_time(node: PlannedNode, limit_seconds: float, scope: Scope) -> Ending:

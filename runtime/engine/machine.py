@@ -96,7 +96,7 @@ class Machine:
         wire, payload, branch, cause = message
         node, scope = wire.target, self.scope
         if scope.executions >= self.max_executions:
-            self.halt(endings.too_many_steps(node, self.max_executions, scope))
+            self.halt(endings.too_many_steps(node, self.max_executions, "executions" in scope.limited_by_caller))
             return
         scope.executions += 1
         self.last_node = node
@@ -139,7 +139,8 @@ class Machine:
         else:
             if isinstance(outcome, End):
                 text = outcome.message if outcome.message.strip() else f"Ended at {node.name}."
-                self.end(Ending(outcome.status, text, None, "node", node.node_id, checked_json(outcome.output)))
+                output = checked_json(outcome.output), outcome.output
+                self.end(Ending(outcome.status, text, None, "node", node.node_id, *output))
             elif isinstance(outcome, Leave) and outcome.whole_loop and branch.within.loop:
                 branch.within.loop.broken = True
             self.send(node.ports[TOOK], payload, branch, self.recorder.add(records.SAME, node.index, cause, None))
@@ -223,7 +224,7 @@ class Machine:
                 branch = Branch(branch.sent, branch.error, branch.within, fork)
         elif not wires:
             if port.name != TOOK:
-                self.end(endings.unwired(port, error))
+                self.end(endings.unwired(port, payload, error))
             self._use_up(branch.within)
         for wire in wires:
             (self._slow if wire.target.is_slow else self._quick).append((wire, payload, branch, record))

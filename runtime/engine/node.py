@@ -91,6 +91,10 @@ class Node(Settings):
         """The names of the fields that it sends, given those that come in. None where only a run can tell."""
         return incoming if self.kind.passes_on or port == ERROR else None
 
+    def cause_in(self, port: str, sent: Value) -> str:
+        """Why it took that port, if what it sent says so."""
+        return ""
+
     def declared(self) -> Declared | None:
         return None
 

@@ -43,6 +43,8 @@ class Scope:
     """Of `cost`, `unpricedTokens`, `executions` and `seconds`, where its caller left it less than its own."""
     unpriced_tokens: int = 0
     executions: int = 0
+    executions_of_children: int = 0
+    cost_of_children: Decimal = Decimal(0)
     memory: dict[str, Value] = field(default_factory=dict)
     scales: Scales = field(default_factory=Scales)
     lines: list[Line] = field(default_factory=list)
@@ -66,7 +68,7 @@ class Scope:
             allowed = (
                 f"the flow that called it had {limit} left; raise “Cost limit” in that flow's settings"
                 if "cost" in self.limited_by_caller
-                else f"the flow's settings allow {limit}"
+                else f"the flow's settings allow {limit}; raise “Cost limit” there if it may spend more"
             )
             raise StepError(f"the run has cost {as_text(self.cost)}, and {allowed}", "COST_LIMIT")
 

@@ -1,7 +1,7 @@
 from runtime.models.flows import Flow, Secret, Version
 from runtime.models.installation import AllowedHost, Worker
 from runtime.models.memory import MemoryEntry, MemorySession
-from runtime.models.runs import JournalChunk, Run, RunInput, Signal
+from runtime.models.runs import JournalChunk, Run, RunInput, Signal, TabEntry
 
 __all__ = [
     "AllowedHost",
@@ -13,6 +13,7 @@ __all__ = [
     "RunInput",
     "Secret",
     "Signal",
+    "TabEntry",
     "Version",
     "Worker",
 ]

@@ -130,3 +130,16 @@ class Signal(models.Model):
 
     def __str__(self) -> str:
         return f"Result for step {self.step} of {self.run_id}"
+
+
+class TabEntry(models.Model):
+    """What one process has carried out of an open run and its sub flows. See `runtime.store.tabs`."""
+
+    pk = models.CompositePrimaryKey("run_id", "writer")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    writer = models.BigIntegerField()
+    executions = models.BigIntegerField()
+    cost = models.DecimalField(max_digits=24, decimal_places=8)
+
+    def __str__(self) -> str:
+        return f"Use under {self.run_id}"

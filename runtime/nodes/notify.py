@@ -75,7 +75,7 @@ class NotifyTerminal(Node):
         address = parse_address(self.url)
 
         async def post(body: Value, attempt: Attempt) -> None:
-            headers = {"Content-Type": "application/json"}
+            headers = {"Content-Type": "application/json", "Idempotency-Key": attempt.idempotency_key}
             request = Request("POST", address, headers, dump_json(body), is_fixed=True)
             try:
                 async with asyncio.timeout(self.timeout_ms / 1000):

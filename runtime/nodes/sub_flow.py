@@ -1,3 +1,4 @@
+from copy import deepcopy
 from decimal import Decimal
 from typing import Annotated, TypeAlias
 from uuid import UUID
@@ -6,13 +7,14 @@ from pydantic import AfterValidator
 
 from runtime.engine.effects import Act, Delegated, Steps
 from runtime.engine.errors import StepError
+from runtime.engine.file_texts import with_bytes
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
-from runtime.engine.values import Value
+from runtime.engine.values import Value, as_text
 
 _SENT = ("status", "code", "message", "output", "runId")
 
@@ -28,8 +30,11 @@ FlowId: TypeAlias = Annotated[str, AfterValidator(_as_id)]
 
 
 def count_child(scope: Scope, child: dict[str, Value]) -> None:
-    scope.executions += child.get("nodeExecutions", 0)
-    scope.cost += Decimal(child.get("cost", 0))
+    executions, cost = child.get("nodeExecutions", 0), Decimal(child.get("cost", 0))
+    scope.executions += executions
+    scope.executions_of_children += executions
+    scope.cost += cost
+    scope.cost_of_children += cost
     scope.unpriced_tokens += child.get("unpricedTokens", 0)
 
 
@@ -77,6 +82,8 @@ class SubFlow(Node):
                 scope.log(templates.node_id, message, "warning")
                 child = {"status": "failure", "code": error.code, "message": message}
             count_child(scope, child)
+            if "bytes" in child:
+                child = child | {"output": with_bytes(deepcopy(child["output"]), child["bytes"])}
             if child["status"] == "success" and self.output_only:
                 return "success", child["output"], None
             port = "failure" if child["status"] == "failed_transient" else child["status"]
@@ -89,6 +96,9 @@ class SubFlow(Node):
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         return None if self.output_only and port == "success" else frozenset(_SENT)
+
+    def cause_in(self, port: str, sent: Value) -> str:
+        return as_text(sent.get("message")) if port != "success" and isinstance(sent, dict) else ""
 
     def flows_called(self) -> tuple[str, ...]:
         return (self.flow_id,)

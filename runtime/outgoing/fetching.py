@@ -58,7 +58,8 @@ async def perform_request(request: Value, attempt: Attempt) -> Value:
         data = Redactor(attempt.secrets).data(reply.body)
         file = await attempt.use(Files).write(request["saveAs"], reply.media_type, data)
         return {"status": reply.status, "headers": reply.headers, "body": file}
-    result = {"status": reply.status, "headers": reply.headers, "body": (content := reply.content())}
+    content = reply.content(has_acted=request["method"] not in SAFE_METHODS)
+    result = {"status": reply.status, "headers": reply.headers, "body": content}
     if isinstance(content, FileText):
         # Masked before it becomes base64, which a mask would spoil.
         typed = [value for name, value in request["headers"].items() if is_credential(name)]

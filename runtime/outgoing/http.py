@@ -66,12 +66,25 @@ class Reply:
     address: URL
     """Where it came from, after redirects."""
 
-    def content(self) -> Value:
+    def content(self, *, has_acted: bool = False) -> Value:
+        """A call that has acted must not fail for its reply, or a retry would make it again."""
         if self.media_type.endswith(("/json", "+json")):
             try:
-                return parse_json(self.body) if self.body.strip() else None
+                return self._as_json()
             except BadJson as error:
-                raise StepError(f"the reply {error}", "BAD_REPLY", status=self.status) from None
+                if not has_acted:
+                    raise StepError(f"the reply {error}", "BAD_REPLY", status=self.status) from None
+        return self._as_text()
+
+    def _as_json(self) -> Value:
+        try:
+            return parse_json(self.body) if self.body.strip() else None
+        except BadJson:
+            with suppress(LookupError, UnicodeError):  # Not first, since UTF-8 is often given another name.
+                return parse_json(self.body.decode(self.charset or "utf-8").encode())
+            raise
+
+    def _as_text(self) -> str:
         try:
             text = self.body.decode(self.charset or "utf-8", "replace")
             return text if text.encode() == self.body else FileText(text, self.body)

@@ -3,9 +3,11 @@
 import time
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import partial
+from uuid import UUID
 
 from runtime.engine.chunks import Chunk, after_lines
-from runtime.engine.endings import Ending
+from runtime.engine.endings import Ending, too_costly, too_many_steps
 from runtime.engine.errors import StepError
 from runtime.engine.plan import Plan
 from runtime.engine.values import Value, dump_json
@@ -14,11 +16,12 @@ from runtime.models import Run
 from runtime.store.admission import OFFER_SECONDS
 from runtime.store.afterwords import take_afterwords
 from runtime.store.chunks import append_chunk
-from runtime.store.ending import Spent, after_ending
+from runtime.store.ending import Spent, after_ending, end_from_outside
 from runtime.store.leases import LEASE_SECONDS, Ticket
 from runtime.store.orders import LATER, Order
 from runtime.store.signals import leave_signal, remove_signals, signals_for
 from runtime.store.sql import pack
+from runtime.store.tabs import Tab, Used, put_on_tab
 from runtime.store.transactions import Outbox
 
 
@@ -31,6 +34,9 @@ class Commit:
     """`running` keeps the lease; `waiting` parks the run; `queued` hands it over."""
     spent: Spent
     has_moved: bool
+    tabs: list[Tab]
+    used: Used
+    """By its own steps, since the last commit."""
     waiting_for: str = ""
     wakes_at: float | None = None
     ending: Ending | None = None
@@ -77,8 +83,12 @@ def commit(outbox: Outbox, entry: Commit) -> Committed | None:
     append_chunk(outbox, ticket, last_seq, after_lines(late.lines, entry.chunk) if late.lines else entry.chunk, ending)
     if entry.consumed_signals:
         remove_signals(outbox.sql, ticket.id, entry.consumed_signals)
+    totals = [(tab, put_on_tab(outbox.sql, UUID(tab.run_id), entry.used)) for tab in entry.tabs]
     if ending:
         after_ending(outbox, ticket, entry.plan, ending, spent, may_have_children=bool(entry.plan.flows_called))
+    if totals and _end_the_overdrawn(outbox, totals, ending) and not ending:
+        return None
+    if ending:
         return Committed(entry.status, {}, last_seq)
     results = {order.step: result for order in entry.orders if (result := _carry_out(outbox, order)) is not LATER}
     if entry.awaits_signals:
@@ -89,6 +99,20 @@ def commit(outbox: Outbox, entry: Commit) -> Committed | None:
         Run.objects.filter(pk=ticket.id).update(status="running", due_at=now + LEASE_SECONDS, waiting_for="")
         return Committed("running", results, last_seq)
     return Committed(entry.status, results, last_seq)
+
+
+def _end_the_overdrawn(outbox: Outbox, totals: list[tuple[Tab, Used]], ending: Ending | None) -> bool:
+    """Ending a caller cuts off all the runs under it, before any effect of this commit has begun."""
+    wanted_one_more = bool(ending and ending.code == "MAX_NODE_EXECUTIONS")
+    for tab, total in totals:
+        if total.executions + wanted_one_more > tab.max_executions:
+            end_from_outside(outbox, UUID(tab.run_id), partial(too_many_steps, limit=tab.max_executions))
+        elif total.cost > tab.max_cost:
+            end_from_outside(outbox, UUID(tab.run_id), partial(too_costly, cost=total.cost, limit=tab.max_cost))
+        else:
+            continue
+        return True
+    return False
 
 
 def _carry_out(outbox: Outbox, order: Order) -> Value:

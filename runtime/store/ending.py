@@ -1,6 +1,7 @@
 """What follows from a run's ending, in the same transaction; and ending a run without its worker."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from uuid import UUID
@@ -8,9 +9,10 @@ from uuid import UUID
 from django.utils import timezone
 
 from runtime.engine.chunks import Chunk, ending_event, progress_event, write_events
-from runtime.engine.endings import Ending
+from runtime.engine.endings import Ending, busiest
+from runtime.engine.file_texts import bytes_in
 from runtime.engine.narration import cut_line
-from runtime.engine.plan import Plan
+from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.scope import Line
 from runtime.engine.values import Value, load_json
 from runtime.extending import FAILURE_HOOKS
@@ -23,6 +25,7 @@ from runtime.store.leases import Ticket, tickets
 from runtime.store.retrying import FAILED, retry_by_itself
 from runtime.store.signals import send_signal
 from runtime.store.sql import Sql, unpack
+from runtime.store.tabs import close_tab
 from runtime.store.transactions import Outbox
 
 
@@ -49,6 +52,9 @@ def after_ending(
     if may_have_children:
         Signal.objects.filter(run=ticket.id).delete()
         _cut_off_children(outbox, ticket.id, ending)
+        if (used := close_tab(outbox.sql, ticket.id)).executions > spent.executions:  # Some were not counted yet.
+            spent = replace(spent, executions=used.executions, cost=max(used.cost, spent.cost))
+            Run.objects.filter(pk=ticket.id).update(node_executions=spent.executions, cost=spent.cost)
     if ticket.parent_id and ticket.parent_step:
         send_signal(outbox, ticket.parent_id, ticket.parent_step, _told_to_parent(ticket, ending, spent))
     elif ticket.is_test:
@@ -64,18 +70,21 @@ def after_ending(
 
 
 def _told_to_parent(child: Ticket, ending: Ending, spent: Spent) -> dict[str, Value]:
-    return {
+    told = {
         "status": ending.status,
         "code": ending.code,
         "message": ending.message,
-        "output": ending.output and load_json(ending.output),
+        "output": ending.whole_output,
         "runId": str(child.id),
         "nodeExecutions": spent.executions,
         "cost": spent.cost,
         "unpricedTokens": spent.unpriced_tokens,
         "clockSeconds": round(float(child.context["inherited"]["clockSeconds"]) + spent.seconds, 3),
         "unsureCalls": spent.unsure_calls,
-    } | ({"earlierInput": load_json(child.input_json)} if child.context.get("hasEarlierInput") else {})
+    }
+    if found := bytes_in(ending.whole_output):
+        told["bytes"] = found
+    return told | ({"earlierInput": load_json(child.input_json)} if child.context.get("hasEarlierInput") else {})
 
 
 def _cut_off_children(outbox: Outbox, run_id: UUID, ending: Ending) -> None:
@@ -86,14 +95,16 @@ def _cut_off_children(outbox: Outbox, run_id: UUID, ending: Ending) -> None:
         end_from_outside(outbox, child_id, ending)
 
 
-def end_from_outside(outbox: Outbox, run_id: UUID, ending: Ending) -> None:
-    """Raising the lease fences off the worker, if there is one."""
+def end_from_outside(outbox: Outbox, run_id: UUID, ending: Ending | Callable[[PlannedNode], Ending]) -> None:
+    """Raising the lease fences off the worker, if there is one. A function is given the node that was at work."""
     run = Run.objects.select_for_update(no_key=True).filter(pk=run_id, ended_at__isnull=True).first()
     if run is None:
         return
     (ticket,) = tickets(outbox.sql, [run_id])
     plan, now, active = plan_of_version(run.flow_id, run.version_id), time.time(), active_nodes(run_id)
-    ending = replace(ending, node_id=next(iter(active), None))
+    at_work = busiest(plan.nodes[node] for node in active)
+    ending = ending(at_work or plan.starts[0]) if callable(ending) else ending
+    ending = replace(ending, node_id=at_work.node_id if at_work else None)
     lines: list[Line] = [(now, "warning", node, cut_line(plan.nodes[node].name, "was cut off")) for node in active]
     progress = progress_event(ending.status, run.node_executions, {}, [], {})
     late = take_afterwords(ticket, plan)

@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import F, Min
 
-from runtime.engine.endings import Ending
+from runtime.engine.endings import Ending, abandoned
+from runtime.engine.plan import PlannedNode
 from runtime.models import Run
 from runtime.store.admission import OFFER_SECONDS, admit
 from runtime.store.ending import end_from_outside
@@ -43,7 +44,7 @@ def reconcile(outbox: Outbox) -> None:
         elif run["lost_workers"] + 1 < MAX_LOST_WORKERS:
             lost.append(run)
         else:
-            end_from_outside(outbox, run["id"], _abandoned())
+            end_from_outside(outbox, run["id"], _abandoned)
     _queue(lost, due_at=now + OFFER_SECONDS, lease=F("lease") + 1, lost_workers=F("lost_workers") + 1)
     _queue(woken, due_at=now + OFFER_SECONDS)
     _queue(unclaimed, due_at=now + _OFFER_AGAIN_SECONDS)
@@ -59,9 +60,6 @@ def _queue(runs: Sequence[Mapping[str, Any]], **changes: object) -> None:
     still_open.update(status=Run.Status.QUEUED, waiting_for="", **changes)
 
 
-def _abandoned() -> Ending:
-    message = (
-        f"The run lost its worker {MAX_LOST_WORKERS} times without getting any further. "
-        "Ask an admin to look at the server's log and memory, then retry it."
-    )
-    return Ending("failed_transient", message, "ABANDONED", "reconciler")
+def _abandoned(node: PlannedNode) -> Ending:
+    lost = f"the run lost its worker {MAX_LOST_WORKERS} times without getting any further"
+    return abandoned(node, lost, "Ask an admin to look at the server's log and memory, then retry it.")

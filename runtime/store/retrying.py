@@ -9,6 +9,7 @@ from runtime.engine.deeds import Deed, Deeds
 from runtime.engine.endings import LIMIT_CODES, Ending
 from runtime.engine.settings import Retry
 from runtime.engine.values import Value
+from runtime.inputs import OF_THE_INPUT
 from runtime.models import Run
 from runtime.plans import plan_of_version
 from runtime.store.chunks import bodies_of
@@ -24,8 +25,19 @@ def tries_of(first_try_id: UUID) -> QuerySet[Run]:
     return Run.objects.filter(Q(pk=first_try_id) | Q(first_try_id=first_try_id)).defer("packed_output")
 
 
-def needs_no_person(status: str, code: str | None, unsure_calls: list[Value] | None) -> bool:
-    return status == Run.Status.FAILED_TRANSIENT and code not in LIMIT_CODES and not unsure_calls
+def needs_no_person(run_id: UUID, status: str, code: str | None, unsure_calls: list[Value] | None) -> bool:
+    is_retryable = status == Run.Status.FAILED_TRANSIENT
+    return is_retryable and code not in LIMIT_CODES and not unsure_calls and not _child_met_a_limit(run_id)
+
+
+def _child_met_a_limit(run_id: UUID) -> bool:
+    """At any depth, unless a run between has dealt with that and succeeded."""
+    failed = Run.objects.filter(parent=run_id, status__in=FAILED)
+    while codes := set(failed.order_by().values_list("code", flat=True).distinct()):
+        if codes & LIMIT_CODES:
+            return True
+        failed = Run.objects.filter(parent__in=failed.values("pk"), status__in=FAILED)
+    return False
 
 
 def lock_tries(first_try_id: UUID) -> None:
@@ -48,7 +60,7 @@ def start_retry(outbox: Outbox, run_id: UUID, user_id: int | None, onto: tuple[i
 
 def retry_by_itself(outbox: Outbox, ticket: Ticket, policy: Retry, ending: Ending, unsure_calls: list[Value]) -> bool:
     attempt = ticket.context.get("autoRetry", 0) + 1
-    if attempt >= policy.attempts or not needs_no_person(ending.status, ending.code, unsure_calls):
+    if attempt >= policy.attempts or not needs_no_person(ticket.id, ending.status, ending.code, unsure_calls):
         return False
     retry = _retry_of(outbox, ticket)
     retry.context["autoRetry"], retry.delay_seconds = attempt, policy.back_off_seconds(attempt)
@@ -65,7 +77,7 @@ def _retry_of(outbox: Outbox, ticket: Ticket) -> NewRun:
         is_test=ticket.is_test,
         trigger=Run.Trigger.RETRY.value,
         input_json=ticket.input_json.encode(),
-        context={name: ticket.context[name] for name in ("request", "credentials") if name in ticket.context},
+        context={name: ticket.context[name] for name in OF_THE_INPUT if name in ticket.context},
         external_execution_id=ticket.external_execution_id,
         session_key=ticket.session_key,
         retry_of_id=ticket.id,

@@ -37,7 +37,7 @@ class NewRun:
     input_json: bytes
     id: UUID = field(default_factory=new_run_id)
     context: dict[str, Value] = field(default_factory=dict)
-    """A webhook's `request`, what a child has `inherited`, a test's memory `sandbox`, and which `autoRetry` this is."""
+    """The parts `OF_THE_INPUT`, what a child has `inherited`, a test's `sandbox`, and which `autoRetry` this is."""
     is_test: bool = False
     started_by_id: int | None = None
     external_execution_id: str | None = None

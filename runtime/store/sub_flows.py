@@ -3,7 +3,8 @@
 from uuid import UUID
 
 from runtime.engine.errors import StepError
-from runtime.engine.values import Value, dump_json, load_json
+from runtime.engine.values import Value
+from runtime.inputs import real_input, stored_input
 from runtime.models import Flow, Run, RunInput
 from runtime.nodes.start import BadInput
 from runtime.plans import plan_of_version, start_of
@@ -37,6 +38,10 @@ def start_child(outbox: Outbox, order: Order) -> Value:
             child_input = accept(earlier)
     except BadInput as error:
         raise StepError(f"“{flow.name}” refused its input. {error}", "BAD_INPUT") from None
+    input_json, of_the_input = stored_input(
+        child_input, parent.context, plan_of_version(parent.flow_id, parent.version_id)
+    )
+    context |= of_the_input
     is_capped = flow.max_concurrent_runs is not None and not parent.is_test and not _may_call_back(flow, callers)
     child = NewRun(
         workspace_id=parent.workspace_id,
@@ -45,7 +50,7 @@ def start_child(outbox: Outbox, order: Order) -> Value:
         is_capped=is_capped,
         is_test=parent.is_test,
         trigger=Run.Trigger.SUB_FLOW.value,
-        input_json=dump_json(child_input),
+        input_json=input_json,
         context=context | ({"sandbox": parent.context.get("sandbox", parent.id.hex)} if parent.is_test else {}),
         session_key=parent.session_key,
         parent_id=parent.id,
@@ -72,7 +77,7 @@ def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow) -> None:
 
 def _input_of(run_id: UUID) -> Value:
     given = RunInput.objects.filter(run=run_id).first()
-    return given and load_json(given.json)
+    return given and real_input(given.json, given.context)
 
 
 def _may_call_back(flow: Flow, callers: list[str]) -> bool:

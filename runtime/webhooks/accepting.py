@@ -123,6 +123,6 @@ def _latest_try(outbox: Outbox, first_id: UUID) -> UUID:
     latest = tries_of(first_id)[0]
     return (
         start_retry(outbox, latest.pk, None)
-        if needs_no_person(latest.status, latest.code, latest.unsure_calls)
+        if needs_no_person(latest.pk, latest.status, latest.code, latest.unsure_calls)
         else latest.pk
     )

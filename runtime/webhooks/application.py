@@ -12,6 +12,7 @@ from runtime.bare import RETRY_LATER, Receive, Send, read_body, send_json
 from runtime.columns import new_run_id
 from runtime.engine.endings import Ending
 from runtime.engine.values import dump_json
+from runtime.outsiders import authors_message
 from runtime.requests import request_context
 from runtime.store.ending import stored_ending
 from runtime.store.starting import NOT_STORED, DiskFull, check_room
@@ -69,14 +70,15 @@ async def _deliver(scope: Any, body: bytes) -> tuple[int, bytes]:
             watch = later.enter_context(watching(new_id, only_the_ending=True))
             run_id, respond = await _store(_delivery(path[1], new_id, scope, body))
         if respond == "at_once":
-            return _answer(run_id, None)
+            return _accepted(run_id)
         with suppress(*UNAVAILABLE):
             if run_id == new_id:
                 await wait_for_news(watch, ANSWER_SECONDS)
             else:
                 await wait_for_ending(run_id, ANSWER_SECONDS)
-            return _answer(run_id, watch.ending or await read(partial(stored_ending, run_id)))
-        return _answer(run_id, None)
+            if ending := watch.ending or await read(partial(stored_ending, run_id)):
+                return await _answer(run_id, ending)
+        return _accepted(run_id)
 
 
 async def _store(delivery: Delivery) -> tuple[UUID, str]:
@@ -94,10 +96,12 @@ async def _store(delivery: Delivery) -> tuple[UUID, str]:
     return accepted
 
 
-def _answer(run_id: UUID, ending: Ending | None) -> tuple[int, bytes]:
-    if ending is None:
-        return 202, dump_json({"runId": run_id})
+def _accepted(run_id: UUID) -> tuple[int, bytes]:
+    return 202, dump_json({"runId": run_id})
+
+
+async def _answer(run_id: UUID, ending: Ending) -> tuple[int, bytes]:
     if ending.status == "success":
         return 200, ending.output or b"null"
-    message = ending.message if ending.code is None else _NOT_THE_AUTHORS[ending.status]
+    message = await read(partial(authors_message, run_id)) or _NOT_THE_AUTHORS[ending.status]
     return _STATUSES[ending.status], dump_json({"runId": run_id, "status": ending.status, "message": message})

@@ -44,11 +44,17 @@ def test_replies_are_read_by_their_type(circus, service):
     replies = {
         "/json": web.Response(body=b'{"id": 123456789012345678901234567890}', content_type="application/problem+json"),
         "/latin": web.Response(body="café".encode("latin-1"), content_type="text/plain", charset="latin-1"),
+        "/old": web.Response(body='["café"]'.encode("latin-1"), content_type="application/json", charset="latin-1"),
         "/broken": web.Response(body=b"{", content_type="application/json"),
     }
     shop = service(lambda received: replies[received.path])
     bodies = [outcome(circus, get(shop.url + path)) for path in replies]
-    assert bodies == [{"id": 123456789012345678901234567890}, "café", "BAD_REPLY"]
+    assert bodies == [{"id": 123456789012345678901234567890}, "café", ["café"], "BAD_REPLY"]
+
+
+def test_a_request_that_has_acted_does_not_fail_for_a_reply_that_is_not_the_json_it_claims_to_be(circus, service):
+    shop = service(lambda _: web.Response(status=201, body=b"OK", content_type="application/json"))
+    assert outcome(circus, post(shop.url)) == "OK"
 
 
 def test_an_endless_reply_is_cut_off(circus, service):
@@ -149,4 +155,5 @@ def test_notify_sends_in_order_one_at_a_time_and_stops_at_a_failure(circus, serv
     assert [(received.body["text"], received.others_in_flight) for received in hook.received] == [
         (t, 0) for t in "abcd"
     ]
+    assert len({received.headers["idempotency-key"] for received in hook.received}) == 4
     assert (run["code"], run["message"]) == ("NODE_FAILED", "“tell” failed (500 Internal Server Error).")

@@ -1,7 +1,25 @@
 import asyncio
 
+import pytest
+from aiohttp import web
+
 from tests.support.client import ending
-from tests.support.flows import each, flow, log, node, notify, post, set_, start, stop, sub_flow, terminate, wait, when
+from tests.support.flows import (
+    each,
+    flow,
+    get,
+    log,
+    node,
+    notify,
+    post,
+    set_,
+    start,
+    stop,
+    sub_flow,
+    terminate,
+    wait,
+    when,
+)
 from tests.support.waiting import until
 
 JOIN, MERGE = node("JOIN"), node("JOIN", mode="merge")
@@ -140,6 +158,75 @@ def test_a_child_says_whether_a_limit_that_it_met_is_its_own_or_what_its_caller_
     assert "has cost 3, and the flow's settings allow 2" in ending_of_child(costly, {"maxCost": 9})
     spinning = flow("start > check:yes > check:no > end", check=when(1, "=", 1))
     assert "the 7 steps that its caller had left" in ending_of_child(spinning, {"maxNodeExecutions": 10})
+
+
+@pytest.mark.parametrize("limited", ["top", "middle"])
+def test_children_side_by_side_share_one_step_limit_and_make_no_call_past_it(circus, service, limited):
+    shop, limit = service(), {"maxNodeExecutions": 60}
+    child = flow("start > again:each > pay > again:done > end", again=node("REPEAT", times=20), pay=post(shop.url))
+    fan = flow(
+        "start > loop:each > sub:success > loop:done > end",
+        limit if limited == "middle" else None,
+        loop=each(list(range(10)), parallel=10),
+        sub=sub_flow(circus.publish(child)),
+    )
+    run = circus.run(calling(circus.publish(fan), limit if limited == "top" else None))
+    assert "MAX_NODE_EXECUTIONS" in (run["code"], run["message"])
+    assert len(shop.received) <= 24
+    assert 60 < run["nodeExecutions"] < 70
+
+
+def test_a_flow_that_calls_itself_many_times_over_ends_at_its_step_limit(circus):
+    itself = circus.save(flow("start > end"))
+    file = flow(
+        "start > loop:each > sub:success > loop:done > end; sub:failure > loop",
+        {"maxNodeExecutions": 300},
+        loop=each([1, 2, 3], parallel=3),
+        sub=sub_flow(itself),
+    )
+    run = circus.run(circus.publish(file, replacing=itself))
+    assert (run["code"], run["nodeId"]) == ("MAX_NODE_EXECUTIONS", "sub")
+    assert all(one["endedAt"] for one in circus.every(f"runs/?flow={itself['id']}"))
+
+
+@pytest.mark.parametrize(("each_costs", "code"), [(0.1, None), (0.11, "COST_LIMIT")])
+def test_the_costs_of_children_add_up_exactly_against_their_callers_limit(circus, each_costs, code):
+    child = circus.publish(flow("start > pay > nap > end", pay=log("Pay", cost=each_costs), nap=wait(0.1)))
+    routes = "start > loop:each > sub:success > loop:done > end; sub:failure > loop"
+    run = circus.run(flow(routes, {"maxCost": 0.3}, loop=each([1, 2, 3], parallel=3), sub=sub_flow(child)))
+    assert (run["code"], float(run["cost"])) == (code, round(3 * each_costs, 2))
+
+
+def test_an_unwired_failure_route_gives_the_childs_reason_or_the_limit_that_was_used_up(circus):
+    def calling_only_for_success(child):
+        return circus.run(
+            flow("start > sub:success > end", {"maxNodeExecutions": 9}, sub=sub_flow(circus.publish(child)))
+        )
+
+    run = calling_only_for_success(flow("start > t", t=terminate("No stock")))
+    assert run["message"] == "“sub” took its “Failure” route, which is not wired. The cause: No stock"
+    run = calling_only_for_success(flow("start > check:yes > check:no > end", check=when(1, "=", 1)))
+    assert (run["code"], run["nodeId"], run["nodeExecutions"]) == ("MAX_NODE_EXECUTIONS", "sub", 9)
+
+
+def test_the_time_limit_names_the_slow_call_and_not_a_wait_beside_it(circus, service):
+    steps = {"nap": wait(60), "call": post(service().hold().url), "join": node("JOIN")}
+    run = circus.run(flow("start > nap > join > end; start > call > join", {"timeoutSeconds": 0.3}, **steps))
+    assert (run["code"], run["nodeId"]) == ("TIME_LIMIT", "call")
+
+
+@pytest.mark.parametrize("handed", ["{{ payload.body }}", {"files": ["{{ payload.body }}"]}])
+def test_a_reply_keeps_its_bytes_on_its_way_into_a_sub_flow_and_back(circus, service, handed):
+    shop = service(lambda _: web.Response(body="name;n\nMüller;1\n".encode("cp1252"), content_type="text/csv"))
+    echo = circus.publish(flow("start > nap > end", nap=wait(1.1)))
+    steps = {
+        "fetch": get(shop.url),
+        "sub": sub_flow(echo, input=handed, outputOnly=True),
+        "read": node("READ_TABLE", file="{{ payload }}" if isinstance(handed, str) else "{{ payload.files[0] }}"),
+    }
+    assert circus.run(flow("start > fetch > sub:success > read > end", **steps))["output"] == [
+        {"name": "Müller", "n": 1}
+    ]
 
 
 def test_a_child_that_cannot_start_takes_the_failure_route(circus):

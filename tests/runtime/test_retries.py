@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.client import request
-from tests.support.flows import each, flow, get, memory, node, post, start, stop, sub_flow, terminate
+from tests.support.flows import each, flow, get, log, memory, node, post, start, stop, sub_flow, terminate
 from tests.support.waiting import until
 
 
@@ -93,6 +93,14 @@ def test_a_flow_retries_by_itself_as_often_as_it_is_set_to(circus, service):
     circus.begin(published)
     until(lambda: len(stock.received) == 3 and not list(circus.every(f"runs/?flow={published['id']}&status=open")))
     assert [run["trigger"] for run in circus.every(f"runs/?flow={published['id']}")] == ["retry", "retry", "api"]
+
+
+def test_a_flow_does_not_retry_by_itself_after_a_limit_in_a_sub_flow_at_any_depth(circus):
+    file = flow("start > pay > end", {"maxCost": 1}, pay=log("Pay", cost=2))
+    for settings in (None, {"autoRetry": {"attempts": 3, "waitSeconds": 0}}):
+        file = flow("start > sub:failure > t", settings, sub=sub_flow(circus.publish(file)), t=terminate("Failed"))
+    run = circus.run(file)
+    assert (run["status"], run["retries"]) == ("failed_transient", [])
 
 
 def test_a_call_that_may_have_acted_is_left_to_a_person_who_is_shown_it(circus, service):

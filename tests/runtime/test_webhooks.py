@@ -2,7 +2,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.client import request
-from tests.support.flows import flow, get, log, set_, start, stop, wait, when
+from tests.support.connections import everything_about
+from tests.support.flows import flow, get, log, set_, start, stop, sub_flow, wait, when
 
 
 def hook(circus, routes="start > end", respond="when_done", **nodes):
@@ -40,6 +41,11 @@ def test_a_caller_sees_only_what_the_author_wrote(circus):
     ]
 
 
+def test_a_caller_is_not_told_the_words_that_stand_in_for_a_missing_message(circus):
+    status, body = request("POST", hook(circus, end=stop("failure"))["webhookUrl"], {})
+    assert (status, body["message"]) == (422, "The run failed. Its history says why.")
+
+
 def test_bad_requests_are_refused_in_words_and_start_nothing(circus):
     published = hook(circus)
     url, too_large = published["webhookUrl"], b" " * (32 * 2**20 + 1)
@@ -73,10 +79,29 @@ def test_a_flow_can_check_a_credential_that_history_never_shows(circus):
     assert "caller-4711" not in json.dumps([run, circus.log(run), steps])
 
 
+def test_a_credential_that_is_handed_down_to_sub_flows_works_there_and_is_never_shown(circus, service):
+    shop = service()
+    use = get(shop.url, headers={"Authorization": "{{ payload.authorization }}"})
+    file = flow("start > say > use > end", say=log("{{ payload }}"), use=use, end=stop(output="{{ input }}"))
+    middle = circus.publish(flow("start > sub:success > end", sub=sub_flow(circus.publish(file), outputOnly=True)))
+    nodes = {
+        "sub": sub_flow(middle, input="{{ request.headers }}", outputOnly=True),
+        "check": when("{{ payload.authorization }}", "ends_with", "4711"),
+    }
+    url = hook(circus, "start > sub:success > check:yes > end", "at_once", **nodes)["webhookUrl"]
+    run = circus.finish({"id": request("POST", url, {}, {"Authorization": "Bearer handed-4711"})[1]["runId"]})
+    assert (run["status"], shop.received[0].headers["authorization"]) == ("success", "Bearer handed-4711")
+    for _ in range(2):
+        (child,) = circus.every(f"runs/?parent={run['id']}")
+        run = circus.read(child)
+        assert "handed-4711" not in everything_about(circus, run)
+    assert circus.get("runs/?search=handed-4711")["results"] == []
+
+
 def test_a_caller_cannot_blank_out_a_word_by_sending_it_as_a_credential(circus, service):
     nodes = {"ask": get(service(lambda _: "rejected").url), "say": log("{{ request }}"), "nap": wait(1.2)}
     check = when("{{ nodes.ask.body }}", "=", "rejected")
-    url = hook(circus, "start > ask > say > nap > check:yes > end", **nodes, check=check, end=stop("failure"))[
-        "webhookUrl"
-    ]
-    assert request("POST", url, {}, {"Cookie": "rejected"})[1]["message"] == "Ended at “end”."
+    url = hook(
+        circus, "start > ask > say > nap > check:yes > end", **nodes, check=check, end=stop("failure", message="No")
+    )["webhookUrl"]
+    assert request("POST", url, {}, {"Cookie": "rejected"})[1]["message"] == "No"

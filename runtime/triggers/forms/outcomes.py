@@ -1,8 +1,9 @@
-"""What a form's sender is told about the run. The engine's own messages name steps and data, and stay inside."""
+"""What a form's sender is told about the run."""
 
 from dataclasses import dataclass
 from uuid import UUID
 
+from runtime.outsiders import authors_message
 from runtime.store.retrying import tries_of
 
 
@@ -43,5 +44,4 @@ def outcome_of(first_run_id: UUID) -> Outcome:
     if run.ended_by == "user":
         return Outcome("muted", "Cancelled", "It was received, and then someone called it off.")
     tone, heading, usual = _ENDED[run.status]
-    is_the_authors = run.ended_by == "node" and run.code is None
-    return Outcome(tone, heading, (is_the_authors and run.message) or usual, is_final=not run.retryable)
+    return Outcome(tone, heading, authors_message(run.pk) or usual, is_final=not run.retryable)
