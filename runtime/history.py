@@ -78,7 +78,7 @@ class History:
     def summaries(self, numbers: Iterable[int]) -> list[dict[str, Value]]:
         numbers = list(numbers)
         children = Run.objects.filter(parent=self.run.pk, parent_step__in=numbers).values_list("parent_step", "pk")
-        child_ids = dict(children) if self._plan.flows_called else {}
+        child_ids = dict(children.order_by("id")) if self._plan.flows_called else {}
         return [self._summary(step) | {"childRunId": child_ids.get(step)} for step in numbers]
 
     def _summary(self, step: int) -> dict[str, Value]:

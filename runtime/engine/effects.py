@@ -69,6 +69,8 @@ class Delegated:
     """A retry then has it again, as a retry of that run, instead of getting the recorded result."""
     purpose: str = ""
     """Tells apart those of one step: in a retry, none stands in for one with another purpose."""
+    again: Callable[[Value], "tuple[str, Delegated] | None"] | None = None
+    """For a step that is set to try again: if this result is worth that, its cause and what to ask for next."""
 
 
 Effect: TypeAlias = Call | Sleep | Stored | Delegated

@@ -38,6 +38,17 @@ def count_child(scope: Scope, child: dict[str, Value]) -> None:
     scope.unpriced_tokens += child.get("unpricedTokens", 0)
 
 
+def _running(request: dict[str, Value], scope: Scope) -> Delegated:
+    def again(child: Value) -> tuple[str, Delegated] | None:
+        if not child.get("needsNoPerson"):
+            return None
+        count_child(scope, child)
+        return child["message"], _running(request | {"retryOf": child["runId"]}, scope)
+
+    is_first = "retryOf" not in request  # A retry of the whole run finds the later attempts through the first.
+    return Delegated("sub_flow", request, "Run a sub flow", lasting=is_first, starts_run=True, again=again)
+
+
 class SubFlow(Node):
     kind = Kind(
         type="SUB_FLOW",
@@ -76,7 +87,7 @@ class SubFlow(Node):
             try:
                 checked_json(child_input := given(scope))
                 request = {"flowId": self.flow_id, "input": child_input}
-                child = yield Delegated("sub_flow", request, "Run a sub flow", starts_run=True)
+                child = yield _running(request, scope)
             except StepError as error:
                 message = f"The sub flow could not be run: {error.message}"
                 scope.log(templates.node_id, message, "warning")

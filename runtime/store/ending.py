@@ -22,7 +22,7 @@ from runtime.store.admission import admit
 from runtime.store.afterwords import take_afterwords
 from runtime.store.chunks import active_nodes, append_chunk
 from runtime.store.leases import Ticket, tickets
-from runtime.store.retrying import FAILED, retry_by_itself
+from runtime.store.retrying import FAILED, needs_no_person, retry_by_itself
 from runtime.store.signals import send_signal
 from runtime.store.sql import Sql, unpack
 from runtime.store.tabs import close_tab
@@ -81,6 +81,7 @@ def _told_to_parent(child: Ticket, ending: Ending, spent: Spent) -> dict[str, Va
         "unpricedTokens": spent.unpriced_tokens,
         "clockSeconds": round(float(child.context["inherited"]["clockSeconds"]) + spent.seconds, 3),
         "unsureCalls": spent.unsure_calls,
+        "needsNoPerson": needs_no_person(child.id, ending.status, ending.code, spent.unsure_calls),
     }
     if found := bytes_in(ending.whole_output):
         told["bytes"] = found

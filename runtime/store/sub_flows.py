@@ -26,9 +26,7 @@ def start_child(outbox: Outbox, order: Order) -> Value:
         cause = f"“{flow.name}” is not published; publish it" if flow else "its flow was deleted; choose another"
         raise StepError(cause, "NO_SUCH_FLOW")
     context: dict[str, Value] = {"inherited": {**order.allowance, "callers": callers}}
-    earlier_id, accept = order.earlier_run_id, start_of(flow.pk, flow.published_id).accept
-    if earlier_id and Run.objects.filter(pk=earlier_id).exclude(flow=flow.pk).exists():  # Another tool of an Agent.
-        earlier_id = None
+    (earlier_id, retry_of_id), accept = _tries_before(order, flow), start_of(flow.pk, flow.published_id).accept
     if earlier_id:
         _refuse_beside_a_retry(earlier_id, flow)
     try:
@@ -55,11 +53,21 @@ def start_child(outbox: Outbox, order: Order) -> Value:
         session_key=parent.session_key,
         parent_id=parent.id,
         parent_step=order.step,
-        retry_of_id=earlier_id,
+        retry_of_id=retry_of_id,
         first_try_id=earlier_id,
     )
     start(outbox, child)
     return LATER
+
+
+def _tries_before(order: Order, flow: Flow) -> tuple[UUID | None, UUID | None]:
+    """The child's first try, and the one that it retries: that of its caller's first try, or its last attempt."""
+    if "retryOf" in order.request and (last := Run.objects.filter(pk=order.request["retryOf"]).first()):
+        return last.first_try_id or last.pk, last.pk
+    earlier_id = order.earlier_run_id
+    if earlier_id and Run.objects.filter(pk=earlier_id).exclude(flow=flow.pk).exists():  # Another tool of an Agent.
+        earlier_id = None
+    return earlier_id, earlier_id
 
 
 def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow) -> None:

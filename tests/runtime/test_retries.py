@@ -95,6 +95,23 @@ def test_a_flow_retries_by_itself_as_often_as_it_is_set_to(circus, service):
     assert [run["trigger"] for run in circus.every(f"runs/?flow={published['id']}")] == ["retry", "retry", "api"]
 
 
+def test_a_sub_flow_that_is_set_to_try_again_repeats_no_charge_nor_does_its_callers_retry(circus, service):
+    charge, stock = service(), down_at_first(service, 4)
+    steps = {"charge": post(charge.url), "stock": get(stock.url), "t": terminate()}
+    child = circus.publish(flow("start > charge > stock > end; stock:error > t", **steps))
+    sub = sub_flow(child) | {"retry": {"attempts": 3, "waitSeconds": 0}}
+    first = circus.run(flow("start > sub:success > end; sub:failure > t", sub=sub, t=terminate("Down")))
+    assert (first["message"], first["nodeExecutions"], len(stock.received)) == ("Down", 3 + 3 * 4, 3)
+    assert (circus.retry(first)["status"], len(stock.received), len(charge.received)) == ("success", 5, 1)
+
+
+def test_a_sub_flow_is_not_tried_again_after_a_call_that_may_have_acted(circus, service):
+    charge = service(lambda _: 500)
+    child = circus.publish(flow("start > charge > end; charge:error > t", charge=post(charge.url), t=terminate()))
+    run = circus.run(flow("start > sub:failure > end", sub=sub_flow(child) | {"retry": {"waitSeconds": 0}}))
+    assert (run["output"]["status"], len(charge.received)) == ("failed_transient", 1)
+
+
 def test_a_flow_does_not_retry_by_itself_after_a_limit_in_a_sub_flow_at_any_depth(circus):
     file = flow("start > pay > end", {"maxCost": 1}, pay=log("Pay", cost=2))
     for settings in (None, {"autoRetry": {"attempts": 3, "waitSeconds": 0}}):
