@@ -13,6 +13,7 @@ from runtime.engine.scope import Scope
 from runtime.engine.steps import Steps
 from runtime.engine.values import Value, load_json
 from runtime.models import Run
+from runtime.nodes.sub_flow import SubFlow
 from runtime.plans import plan_of_version
 from runtime.requests import revealed_request
 from runtime.store.chunks import bodies_of
@@ -58,9 +59,16 @@ class History:
         self._masked = revealed_request(run.given.context, self._plan)[1].result
 
     def find(
-        self, node_id: str | None = None, *, failed: bool = False, in_pass: tuple[str, int] | None = None
+        self,
+        node_id: str | None = None,
+        *,
+        failed: bool = False,
+        or_child_failed: bool = False,
+        in_pass: tuple[str, int] | None = None,
     ) -> list[int]:
         steps, found = self._steps, self._steps.failed if failed else self._steps.numbers
+        if failed and or_child_failed and self._plan.flows_called:
+            found = sorted({*found, *filter(self._child_failed, steps.numbers)})
         if node_id is not None:
             index = self._index_of(node_id)
             found = [step for step in found if steps.records[step][1] == index]
@@ -68,6 +76,18 @@ class History:
             wanted = steps.pass_range(self._index_of(in_pass[0]), in_pass[1])
             found = [step for step in found if steps.passes[step] in wanted]
         return found
+
+    def _child_failed(self, step: int) -> bool:
+        """To the engine that is a route like any other. To a reader it is where the run went wrong."""
+        _, index, _, port, _ = self._steps.records[self._steps.outcome(step)]
+        return port == "failure" and isinstance(self._nodes[index].settings, SubFlow)
+
+    def _error(self, step: int) -> Value:
+        steps = self._steps
+        if not self._child_failed(step):
+            return steps.error(step)
+        child, node = steps.payload(steps.outcome(step)), self._nodes[steps.records[step][1]]
+        return {"message": f"{node.name} failed: {child['message'].rstrip('.')}", "code": child["code"]}
 
     def _index_of(self, node_id: str) -> int:
         return node.index if (node := self._plan.nodes.get(node_id)) else -1
@@ -84,7 +104,7 @@ class History:
     def _summary(self, step: int) -> dict[str, Value]:
         steps = self._steps
         kind, index, _, _, data = steps.records[step]
-        error, outcome, within = steps.error(step), steps.outcome(step), steps.passes[step]
+        error, outcome, within = self._error(step), steps.outcome(step), steps.passes[step]
         passes = (
             [{"nodeId": self._nodes[p.node_index].node_id, "pass": p.number} for p in within.outward()]
             if within
@@ -114,7 +134,7 @@ class History:
     def loops(self) -> dict[str, dict[str, Value]]:
         steps = self._steps
         failed: dict[int, set[int]] = {index: set() for index in steps.pass_counts}
-        for step in self.find(failed=True):
+        for step in self.find(failed=True, or_child_failed=True):
             for one in within.outward() if (within := steps.passes[step]) else ():
                 failed[one.node_index].add(one.number)
         return {

@@ -130,9 +130,8 @@ class Runs(mixins.ListModelMixin, viewsets.GenericViewSet[Run]):
     def steps(self, request: Request, pk: UUID) -> Response:
         """In the order in which they began."""
         history, query = History(self._run()), validated(serializers.StepQuerySerializer, request.query_params)
-        found = history.find(
-            query["nodeId"], failed=query["failed"], in_pass=query["loop"] and (query["loop"], query["pass"])
-        )
+        in_pass = query["loop"] and (query["loop"], query["pass"])
+        found = history.find(query["nodeId"], failed=query["failed"], or_child_failed=True, in_pass=in_pass)
         return Response({"count": len(found), "results": history.summaries(found[query["offset"] :][: query["limit"]])})
 
     @extend_schema(responses=serializers.StepDetailSerializer)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from runtime.engine.chunks import DONE, FAIL, START
 from runtime.engine.steps import Steps
 from runtime.engine.values import Value
-from runtime.history import steps_of
+from runtime.history import History, steps_of
 from runtime.models import Run
 from runtime.plans import plan_of_version
 from runtime.store.chunks import events_after
@@ -48,14 +48,15 @@ class Lane:
 
 def lanes(run: Run) -> list[Lane]:
     steps, node_ids = steps_of(run), list(plan_of_version(run.flow_id, run.version_id).nodes)
+    failed = set(History(run).find(failed=True, or_child_failed=True))
     by_index: dict[int, Lane] = {}
     for step in steps.numbers:
         index = steps.records[step][1]
         lane = by_index.get(index) or by_index.setdefault(index, Lane(node_ids[index]))
         lane.steps += 1
-        lane.failed += bool(steps.error(step))
+        lane.failed += step in failed
     end = run.ended_at or timezone.now()
-    for step, bar in _bars(steps, run.ended_at):
+    for step, bar in _bars(steps, failed, run.ended_at):
         by_index[steps.records[step][1]].add(bar, end, (end - run.created_at) / _MOST_BARS_ACROSS)
     moments = _first_moments(run)
     for lane in by_index.values():
@@ -64,7 +65,7 @@ def lanes(run: Run) -> list[Lane]:
     return list(by_index.values())
 
 
-def _bars(steps: Steps, ended_at: datetime | None) -> Iterator[tuple[int, Bar]]:
+def _bars(steps: Steps, failed: set[int], ended_at: datetime | None) -> Iterator[tuple[int, Bar]]:
     entries: dict[int, list[Value]] = defaultdict(list)
     for entry in steps.tape:
         if entry[0] == START or (entry[0] in {DONE, FAIL} and entry[1] in entries):
@@ -73,7 +74,7 @@ def _bars(steps: Steps, ended_at: datetime | None) -> Iterator[tuple[int, Bar]]:
         if not later or later[-1][0] == START:
             yield step, Bar(_moment(first[2]), ended_at, "open")
         elif len(later[-1]) > 3 and not isinstance(later[-1][3], str):  # The oldest journals did not time results.
-            yield step, Bar(_moment(first[2]), _moment(later[-1][3]), "failed" if steps.error(step) else "done")
+            yield step, Bar(_moment(first[2]), _moment(later[-1][3]), "failed" if step in failed else "done")
 
 
 def _moment(seconds: Value) -> datetime:

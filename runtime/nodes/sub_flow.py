@@ -92,6 +92,9 @@ class SubFlow(Node):
                 message = f"The sub flow could not be run: {error.message}"
                 scope.log(templates.node_id, message, "warning")
                 child = {"status": "failure", "code": error.code, "message": message}
+            else:
+                if child["status"] in {"failure", "failed_transient"}:
+                    scope.log(templates.node_id, f"The sub flow failed: {child['message']}", "warning")
             count_child(scope, child)
             if "bytes" in child:
                 child = child | {"output": with_bytes(deepcopy(child["output"]), child["bytes"])}

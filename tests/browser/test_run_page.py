@@ -3,7 +3,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from tests.support.flows import each, flow, get, log, node, post, set_, start, stop, sub_flow, terminate, wait
+from tests.support.flows import each, flow, get, log, node, post, set_, start, stop, sub_flow, terminate, wait, when
 
 ORDERS = [{"order": 10450 + n, "price": "n/a" if n in (3, 7) else n} for n in range(10)]
 
@@ -181,6 +181,28 @@ def test_parent_and_child_link_to_each_other_on_a_phone_in_the_dark(sign_in, cir
 
     page.get_by_role("link", name="The run that called it").tap()
     expect(headline(page)).to_have_text("Done")
+
+
+def test_a_parent_opens_on_the_child_that_failed_and_says_why(page, circus):
+    no_seat = stop("failure", message="No seat for {{ payload }}")
+    child = circus.publish(
+        flow("start > free:yes > end; free:no > full", free=when("{{ payload }}", "!=", "Ben"), full=no_seat)
+    )
+    routes = "start > hires:each > call:success > hires:done > end"
+    for failure_route in ("", "; call:failure > down"):
+        ends = {"down": terminate("A hire is not set up")} if failure_route else {}
+        file = flow(routes + failure_route, hires=each(), call=sub_flow(child), **ends)
+        show(page, circus.run(file, ["Ada", "Ben", "Cy"]))
+        expect(page.get_by_role("log")).to_contain_text("The sub flow failed: No seat for Ben")
+        expect(details(page).get_by_role("alert")).to_contain_text("“call” failed: No seat for Ben")
+        page.get_by_role("link", name="Open the sub flow").click()
+        expect(headline(page)).to_have_text("No seat for Ben")
+
+
+def test_a_run_that_took_a_route_with_no_wire_opens_on_the_pass_that_took_it(page, circus):
+    check = when("{{ payload.price }}", "!=", "n/a")
+    show(page, circus.run(flow("start > loop:each > check:yes > loop:done > end", loop=each(), check=check), ORDERS))
+    expect(cell(page, "Input", "10453")).to_be_visible()
 
 
 def test_running_again_offers_the_same_input_and_keeps_it_through_a_refusal(page, circus, axe):

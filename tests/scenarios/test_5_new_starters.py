@@ -44,7 +44,7 @@ def test_a_failed_child_is_seen_from_its_parent_and_a_retry_does_only_that_pair(
     assert (run["status"], run["message"][:35]) == ("failed_transient", "Accounts or welcomes that failed: 1")
 
     steps = circus.get(f"runs/{run['id']}/steps/?nodeId=setUp")["results"]
-    (failed,) = [step for step in steps if step["port"] == "failure"]
+    (failed,) = circus.get(f"runs/{run['id']}/steps/?failed=true")["results"]
     child = circus.get(f"runs/{failed['childRunId']}/")
     assert (len(steps), child["parentId"]) == (6, run["id"])
     assert child["message"] == "No account in Chat for Ben: “Ask for the account” failed: 503 Service Unavailable"

@@ -57,7 +57,7 @@ function useFault(run: Run, file: RunFlow): string | null {
   if (!isFailure(run.status) || !isReady) return null;
   const cause = file.edges.find(
     ({ source, sourcePort, target }) =>
-      source === step?.nodeId && sourcePort === "error" && target === run.nodeId,
+      source === step?.nodeId && sourcePort === step.port && target === run.nodeId,
   );
   return cause?.source ?? run.nodeId;
 }

@@ -3,11 +3,12 @@ import { useState } from "react";
 import { ErrorState, Loading } from "../ui/States";
 import { Part } from "./Part";
 import { PassPicker } from "./PassPicker";
-import { useLastFailure, useLoops, usePassSteps, useSteps } from "./queries";
+import { useLastFailure, useLoops, usePassSteps, useRun, useSteps } from "./queries";
 import { RetryAdvice } from "./RetryAdvice";
 import { StepDetail } from "./StepDetail";
 import { StepList } from "./StepList";
 import { Stepper } from "./Stepper";
+import { isFailure } from "./statuses";
 import type { Pass } from "./types";
 
 interface Props {
@@ -19,7 +20,10 @@ interface Props {
   onSelectNode?: (nodeId: string, pass?: Pass) => void;
 }
 
-/** What one node took and sent in a run. It opens on the node's last failure, or else on its first step. */
+/**
+ * What one node took and sent in a run. It opens on the node's last failure. With none, it opens on its last step if
+ * the run failed here, as it does on a route that is not wired, and otherwise on its first.
+ */
 export function StepInspector(props: Props) {
   return (
     <>
@@ -29,9 +33,16 @@ export function StepInspector(props: Props) {
   );
 }
 
+function useFailedAt(runId: string, nodeId: string): boolean {
+  const run = useRun(runId).data;
+  return run?.nodeId === nodeId && isFailure(run.status);
+}
+
 function NodeSteps({ runId, nodeId, pass: givenPass, onPassChange, onSelectNode }: Props) {
   const loops = useLoops(runId);
   const first = useSteps(runId, { nodeId }, 0, 1);
+  const failedHere = useFailedAt(runId, nodeId);
+  const last = useSteps(runId, failedHere ? { nodeId } : null, Math.max(0, (first.data?.count ?? 0) - 1), 1);
   const failure = useLastFailure(runId, { nodeId });
   const inGivenPass = usePassSteps(runId, givenPass ?? null).data?.results ?? [];
   const [ownPass, setOwnPass] = useState<Pass | null>(null);
@@ -40,7 +51,7 @@ function NodeSteps({ runId, nodeId, pass: givenPass, onPassChange, onSelectNode 
     return <ErrorState error={error} onRetry={() => Promise.all([loops.refetch(), first.refetch()])} />;
   if (!loops.data || !first.data) return <Loading what="this step" />;
 
-  const opening = failure.step ?? first.data.results[0];
+  const opening = failure.step ?? last.data?.results[0] ?? first.data.results[0];
   if (!opening) return <Hint>No message reached this node in this run. Choose one that is lit.</Hint>;
 
   const ownLoop = loops.data[nodeId];
@@ -89,7 +100,8 @@ function Times({ runId, nodeId, within }: { runId: string; nodeId: string; withi
   const [choice, setChoice] = useState<{ pass?: number; onlyFailed: boolean; time: number } | null>(null);
   const total = useSteps(runId, { nodeId, within }, 0, 1).data?.count;
   const failure = useLastFailure(runId, { nodeId, within });
-  const opening = { onlyFailed: failure.count > 0, time: Math.max(1, failure.count) };
+  const failedHere = useFailedAt(runId, nodeId);
+  const opening = { onlyFailed: failure.count > 0, time: failure.count || (failedHere && total) || 1 };
   const { onlyFailed, time } = choice && choice.pass === within?.pass ? choice : opening;
   const shown = useSteps(runId, { nodeId, within, failed: onlyFailed }, time - 1, 1);
   const step = shown.data?.results[0];
