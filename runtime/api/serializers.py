@@ -4,6 +4,7 @@ import time
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
@@ -71,11 +72,26 @@ class RunSerializer(serializers.Serializer[Run]):
     retryOf = serializers.UUIDField(source="retry_of_id", allow_null=True)
     startedBy = serializers.CharField(source="started_by_email", allow_null=True)
     handled = serializers.SerializerMethodField(help_text="Who marked the failure as handled, and when.")
+    succeededIn = serializers.SerializerMethodField(
+        "succeeded_in", help_text="Of a failure: a later try that succeeded."
+    )
 
     @extend_schema_field(HandlingSerializer(allow_null=True))
     def get_handled(self, run: Run) -> Value:
         has_failed = run.status in FAILURES
         return HandlingSerializer(run.handling).data if has_failed and hasattr(run, "handling") else None
+
+    def succeeded_in(self, run: Run) -> UUID | None:
+        success = self._successes.get(run.first_try_id or run.pk) if run.status in FAILURES else None
+        return success if success and success > run.pk else None
+
+    @cached_property
+    def _successes(self) -> dict[UUID | None, UUID]:
+        """By their first try. Asked once for a whole list."""
+        runs: Any = self.parent.instance if self.parent else [self.instance]
+        first_tries = {run.first_try_id or run.pk for run in runs if run.status in FAILURES}
+        retries = Run.objects.filter(first_try_id__in=first_tries, status=Run.Status.SUCCESS)
+        return dict(retries.order_by("pk").values_list("first_try_id", "pk"))
 
     def waiting_for(self, run: Run) -> str | None:
         if run.status != Run.Status.QUEUED:

@@ -55,6 +55,7 @@ def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_cha
     page.get_by_role("searchbox").fill("10452")
     found = page.get_by_role("list", name="Runs").get_by_role("link")
     expect(found).to_have_count(1)
+    expect(page.get_by_text("Order 10469")).to_have_count(0)
     found.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Order 10452 was not shipped. “Book the carrier”")
     expect(page.get_by_role("heading", level=1)).to_contain_text("401")
@@ -62,6 +63,7 @@ def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_cha
     for forbidden in ("Retry", "Run again", "Erase data"):
         expect(page.get_by_role("button", name=forbidden)).to_have_count(0)
     (run,) = viewer.get("runs/?search=10452")["results"]
+    assert run["succeededIn"] is None
     page.goto("/connections/")
     expect(page.get_by_text("Test bearer")).to_be_visible()
     expect(page.get_by_role("button", name="Edit Test bearer")).to_have_count(0)
@@ -83,7 +85,11 @@ def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_cha
     page.get_by_role("menuitem", name="Retry").click()
     page.get_by_role("button", name="Retry 40 runs").click()
     expect(page.get_by_role("list", name="Work in bulk")).to_contain_text("40 succeeded")
+    expect(page.get_by_role("list", name="Runs").get_by_role("link").first).to_contain_text("A later try succeeded")
     axe(page)
+    page.goto(f"/runs/{run['id']}/")
+    page.get_by_role("link", name="A later try of this run succeeded").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Order 10452 is on its way")
 
     until(lambda: len(channel.received) >= 2)
     failing, recovered = (body["text"] for body in channel.bodies)

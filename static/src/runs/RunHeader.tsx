@@ -66,6 +66,19 @@ export function RunHeader({ run, file }: { run: Run; file: RunFlow }) {
           {headline(run)}
         </Title>
       </div>
+      {run.succeededIn && (
+        <Anchor
+          component={Link}
+          href={`/runs/${run.succeededIn}/`}
+          size="sm"
+          fw={600}
+          c="var(--good)"
+          underline="always"
+          w="fit-content"
+        >
+          A later try of this run succeeded
+        </Anchor>
+      )}
       <Facts run={run} />
       <RunDialog
         opened={asksInput}
@@ -91,7 +104,7 @@ function Facts({ run }: { run: Run }) {
       id,
       name: run.retries.length > 1 ? `Retry ${index + 1}` : "Its retry",
     })),
-  ].filter(({ id }) => id);
+  ].filter(({ id }) => id && id !== run.succeededIn);
   return (
     <Text component="div" size="xs" c="dimmed" className={classes.facts}>
       <Moment at={run.createdAt} inFull />
@@ -104,7 +117,7 @@ function Facts({ run }: { run: Run }) {
       <span>{counted(run.nodeExecutions, "step")}</span>
       <span>{run.test ? "Test of the draft" : `Version ${run.version}`}</span>
       <span>{[TRIGGERS[run.trigger], run.startedBy].filter(Boolean).join(", ")}</span>
-      {Number(run.cost) > 0 && <span>Cost {String(run.cost)}</span>}
+      {Number(run.cost) > 0 && <span>Cost ${String(run.cost)}</span>}
       {run.externalExecutionId && <span>Reference {run.externalExecutionId}</span>}
       {run.handled && (
         <Text span inherit c="var(--good)" fw={600}>

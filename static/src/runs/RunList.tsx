@@ -102,6 +102,11 @@ function Row({ run, namesFlow, onOpen }: { run: RunRow; namesFlow: boolean; onOp
           ) : (
             <span>Version {run.version}</span>
           )}
+          {run.succeededIn && (
+            <Badge size="sm" color="green" component="span">
+              A later try succeeded
+            </Badge>
+          )}
           {run.handled && (
             <Badge size="sm" color="green" component="span">
               Handled

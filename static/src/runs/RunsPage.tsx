@@ -93,7 +93,8 @@ export default function RunsPage() {
     <PageBody title="Runs" lead="Every time a flow ran, how it ended, and why." actions={actions}>
       <Stack>
         <RunFilters filters={filters} />
-        <OpenAlerts flowId={filters.flow} />
+        {/* An alert quotes some other run, and would be taken for what the search found. */}
+        {!filters.search && <OpenAlerts flowId={filters.flow} />}
         <Batches />
         <Notices flowId={filters.flow} />
         <Paper withBorder radius="lg" style={{ overflow: "hidden" }}>

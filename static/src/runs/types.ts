@@ -32,6 +32,8 @@ export interface RunRow {
   retryOf: string | null;
   startedBy: string | null;
   handled: { by: string | null; at: string } | null;
+  /** Of a failure: a later try that succeeded. */
+  succeededIn: string | null;
 }
 
 export interface Run extends RunRow {
