@@ -3,7 +3,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
+from tests.support.connections import connect
 from tests.support.flows import flow
+from tests.support.services import Admin
+from tests.support.team import new_team
 
 SHOP = Path(__file__).parents[1] / "services/shop.yaml"
 
@@ -63,3 +66,34 @@ def test_a_connector_is_dragged_in_and_says_where_to_get_its_secret(sign_in, cir
     expect(page.get_by_role("list", name="Where to get it")).to_contain_text("Google Sheets API")
     expect(page.get_by_label("Redirect address")).to_be_visible()
     axe(page)
+
+
+def test_an_operation_chooses_its_own_services_connection_and_never_another(sign_in, circus, service):
+    shop, person = service(), new_team(circus).editor
+    Admin(circus).add("Bakery", SHOP.read_bytes(), shop.url)
+    connect(person.program, "slack", address=service().url, token="the-token-of-slack")
+    editor = Editor(sign_in(person.email)).open(person.program.save(flow("start > end"))["id"])
+    editor.plus_on("from start to end").click()
+    editor.pick("bakery place order")
+    editor.card("Place an order").dblclick()
+    choice = editor.dialog.get_by_role("combobox", name="Connection")
+    choice.click()
+    expect(editor.page.get_by_role("option", name="Test slack")).to_be_visible()
+    expect(choice).to_have_value("")
+
+    connect(person.program, "api_key", address=shop.url, key="the-key-of-the-shop")
+    editor.open(editor.stored()["id"]).card("Place an order").dblclick()
+    expect(choice).to_have_value("Test api_key")
+
+
+def test_words_that_name_a_service_find_its_node_before_those_of_circus(page, circus):
+    editor = Editor(page).open(circus.save(flow("start > end"))["id"])
+    for words, title in {
+        "send a slack message": "Send a Slack message",
+        "send mail": "Send mail",
+        "slack": "Chat or push",
+    }.items():
+        editor.plus_on("from start to end").click()
+        editor.pick(words)
+        expect(editor.card(title)).to_be_visible()
+        editor.button("Undo").click()

@@ -18,6 +18,14 @@ interface Props {
   isReadOnly?: boolean;
 }
 
+/** Where this kind is taken, so is a connection to any other service, and the request would go there. */
+const FOR_ANY_SERVICE = "api_key";
+
+function isFor(preset: Preset | undefined, { settings }: Connection): boolean {
+  const bare = (address: unknown) => String(address).replace(/\/+$/, "");
+  return preset !== undefined && bare(preset.settings.address) === bare(settings.address);
+}
+
 /**
  * Chooses one of the workspace's connections, or adds one on the spot.
  * If one is needed and just one will do, it is chosen already.
@@ -31,8 +39,10 @@ export function ConnectionPicker(props: Props) {
     (each) => kinds.includes(each.kind) && (workspace === undefined || each.workspace === workspace),
   );
   const chosen = fitting.find((each) => each.id === value);
-  const obvious =
-    required && !value && !props.isReadOnly && fitting.length === 1 ? fitting[0]?.id : undefined;
+  const likely = kinds.includes(FOR_ANY_SERVICE)
+    ? fitting.filter((each) => isFor(props.preset, each))
+    : fitting;
+  const obvious = required && !value && !props.isReadOnly && likely.length === 1 ? likely[0]?.id : undefined;
   const hasSuggested = useRef(false);
   // Only once, or it could never be undone.
   useEffect(() => {

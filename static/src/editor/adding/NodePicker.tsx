@@ -8,7 +8,7 @@ import { loopAt, outletOf } from "../editing/addNode";
 import { wired } from "../editing/changes";
 import { described, edit, type Spot, showNode } from "../store";
 import { addByType, useOperations } from "./operations";
-import { ADVICE, matchesEveryWord, searchKinds, withOperations } from "./searchKinds";
+import { ADVICE, isPlainlyOwn, prefersOwn, searchKinds, withOperations } from "./searchKinds";
 
 /** Inside a loop, Return stands in for the endings that are easily taken to end only the pass. */
 function suits(kind: Kind, inLoop: boolean): boolean {
@@ -54,7 +54,7 @@ export function NodePicker({ spot, onClose }: { spot: Spot; onClose: () => void 
 
   const [typed, setTyped] = useState("");
   const { found: operations, isSettled } = useOperations(typed);
-  const hasOwn = kinds.some((kind) => matchesEveryWord(kind, typed));
+  const hasOwn = prefersOwn(kinds, operations, typed);
 
   function search(query: string): Groups {
     const groups: Groups = withOperations<Brief>(searchKinds(kinds, query), operations, hasOwn).map(
@@ -81,7 +81,7 @@ export function NodePicker({ spot, onClose }: { spot: Spot; onClose: () => void 
       search={search}
       onQuery={setTyped}
       advice={ADVICE}
-      isSure={hasOwn || isSettled}
+      isSure={isPlainlyOwn(kinds, typed) || isSettled}
       onClose={onClose}
     />
   );

@@ -9,16 +9,16 @@ import { Entry } from "./Entry";
 import { addByType, useOperations } from "./operations";
 import classes from "./Palette.module.css";
 import { Services } from "./Services";
-import { ADVICE, matchesEveryWord, searchKinds, withOperations } from "./searchKinds";
+import { ADVICE, isPlainlyOwn, prefersOwn, searchKinds, withOperations } from "./searchKinds";
 
 export const Palette = memo(() => {
   const { nodes } = useCatalog();
   const [query, setQuery] = useState("");
   const nextSpot = useNextSpot();
   const { found, isSettled } = useOperations(query);
-  const hasOwn = nodes.some((kind) => matchesEveryWord(kind, query));
+  const hasOwn = prefersOwn(nodes, found, query);
   const groups = withOperations<Brief>(searchKinds(nodes, query), found, hasOwn);
-  const addBest = useWhenSure(hasOwn || isSettled, () => {
+  const addBest = useWhenSure(isPlainlyOwn(nodes, query) || isSettled, () => {
     const best = query.trim() && groups[0]?.[1][0];
     if (!best) return;
     addByType(best.type, nextSpot());

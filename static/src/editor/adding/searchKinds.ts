@@ -1,7 +1,8 @@
+import type { Brief } from "../../api/operations";
 import type { Kind } from "../../api/types";
 
 export const ADVICE =
-  "Try another word, such as “check”, “send” or “list”. For a service that is not listed, use “HTTP request”.";
+  "Try another word, such as “check”, “send” or “list”. For a service that is not listed, use “HTTP request”, or have an admin add its OpenAPI description under Account › Administration › Services.";
 
 function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -13,8 +14,22 @@ function hitsOf(kind: Kind, asked: string[]): number[] {
   return asked.map((word) => places.findIndex((words) => words.some((known) => known.startsWith(word))));
 }
 
-export function matchesEveryWord(kind: Kind, query: string): boolean {
+function matchesEveryWord(kind: Kind, query: string): boolean {
   return !hitsOf(kind, wordsOf(query)).includes(-1);
+}
+
+/** Whether the operations of services could not come before the best of these, so that Enter need not wait for them. */
+export function isPlainlyOwn(kinds: Kind[], query: string): boolean {
+  const asked = wordsOf(query);
+  const isMeant = (kind: Kind) =>
+    hitsOf(kind, asked).every((place) => (asked.length > 1 ? place === 0 : place >= 0));
+  return kinds.some(isMeant);
+}
+
+/** A service's name alone may mean an own node, such as “Chat or push”. With further words it means that service. */
+export function prefersOwn(kinds: Kind[], [first]: Brief[], query: string): boolean {
+  const namesService = first && wordsOf(query).includes(wordsOf(first.group).at(-1) ?? "");
+  return isPlainlyOwn(kinds, query) || (!namesService && kinds.some((kind) => matchesEveryWord(kind, query)));
 }
 
 function score(kind: Kind, query: string): number {
@@ -35,7 +50,7 @@ export function searchKinds(kinds: Kind[], query: string): [heading: string, kin
   return matches.length ? [["Best matches", matches.map(({ kind }) => kind)]] : [];
 }
 
-/** The operations of services have every word, so they go before own nodes that have only some. */
+/** The operations of services have every word, so they go first unless an own node is preferred. */
 export function withOperations<T>(
   groups: [string, T[]][],
   operations: T[],
