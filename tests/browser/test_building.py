@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
-from tests.support.flows import flow, node, set_, start, stop
+from tests.support.flows import each, flow, get, log, node, set_, start, stop, sub_flow, wait
 from tests.support.team import new_team
 
 LEAD = {"email": "Ada@Example.com", "phoneNumber": "030 1"}
@@ -11,7 +11,7 @@ PINNED_START = start(webhook={}) | {"pin": {"port": "next", "payload": LEAD}}
 
 
 def config_of(editor, node_id):
-    return next(each["config"] for each in editor.stored()["nodes"] if each["nodeId"] == node_id)
+    return next(entry["config"] for entry in editor.stored()["nodes"] if entry["nodeId"] == node_id)
 
 
 def test_each_route_of_a_switch_can_be_built_on_in_turn(page, circus):
@@ -63,3 +63,40 @@ def test_the_only_connection_that_fits_is_chosen_and_a_mail_takes_several_lines(
     editor.open(person.program.save(flow("start > mail > end", mail=node("SEND_MAIL")))["id"])
     editor.fill_in(editor.card("mail"), "Message", "Hello,\nAda")
     assert config_of(editor, "mail") == {"connection": connection, "message": "Hello,\nAda"}
+
+
+def test_a_field_asked_for_in_an_inner_loop_is_the_of_the_outer_pass_and_not_of_the_first_item(page, circus):
+    given = {"hires": [{"name": "Ada"}, {"name": "Ben"}], "systems": ["Mail"]}
+    nodes = {"hires": each("{{ payload.hires }}"), "systems": each("{{ input.systems }}"), "it": log("x")}
+    pinned = start() | {"pin": {"port": "next", "payload": given}}
+    file = flow("start > hires:each > systems:each > it > systems:done > hires:done > end", start=pinned, **nodes)
+    editor = Editor(page).open(circus.save(file)["id"])
+    editor.card("it").dblclick()
+    expect(editor.button("Use All incoming data")).to_be_visible()
+    editor.type_in("Message", "@name")
+    expect(page.get_by_role("listbox").get_by_role("option", name="First item")).to_be_visible()
+    page.keyboard.press("Enter")
+    editor.close_settings()
+    assert config_of(editor, "it") == {"message": "{{ nodes.hires.name }}"}
+
+
+def test_a_problem_that_was_mended_in_another_tab_is_gone_on_coming_back(page, circus):
+    child = circus.save(flow("start > end"))
+    editor = Editor(page).open(circus.save(flow("start > call:success > end", call=sub_flow(child)))["id"])
+    expect(editor.button("3 to check")).to_be_visible()
+    editor.stored()
+    circus.expect(200, "POST", f"flows/{child['id']}/publish/")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(editor.button("2 to check")).to_be_visible()
+
+
+def test_a_run_in_the_editor_says_what_it_has_come_to_wait_for(page, circus, service):
+    slow = service().hold()
+    editor = Editor(page).open(
+        circus.save(flow("start > ask > pause > end", ask=get(slow.url), pause=wait(3600)))["id"]
+    )
+    editor.run()
+    expect(editor.outcome).to_contain_text("Under way")
+    slow.release()
+    expect(editor.outcome).to_contain_text("Waiting for the end of “pause”")
+    editor.button("Cancel run").click()

@@ -2,10 +2,10 @@ import { Button, Group, Stack, Tabs, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, SearchX } from "lucide-react";
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { Link, useParams } from "wouter";
 import { ApiError } from "../api/client";
-import { catalogQuery, queryClient } from "../api/queries";
+import { catalogQuery } from "../api/queries";
 import { FlowView } from "../canvas/FlowView";
 import { LoopBars } from "../editor/side/LoopBars";
 import { IconButton } from "../ui/IconButton";
@@ -13,7 +13,7 @@ import { EmptyState, ErrorState, Loading } from "../ui/States";
 import { useSwitchTo } from "../workspace/current";
 import { Comments, useComments } from "./Comments";
 import { LiveLog } from "./LiveLog";
-import { useLabels, useLastFailure, useRun, useRunFlow } from "./queries";
+import { useKeepingUp, useLabels, useLastFailure, useRun, useRunFlow } from "./queries";
 import { RunHeader } from "./RunHeader";
 import { RunOverview } from "./RunOverview";
 import classes from "./RunPage.module.css";
@@ -85,11 +85,7 @@ function RunView({ run, file }: { run: Run; file: RunFlow }) {
     if (id) inspector.current?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   }, []);
 
-  useEffect(() => {
-    if (live.status && live.status !== run.status && !run.endedAt) {
-      void queryClient.invalidateQueries({ queryKey: ["runs", run.id], exact: true });
-    }
-  }, [live.status, run.status, run.endedAt, run.id]);
+  useKeepingUp(run, live.status);
 
   const nodeExecutions = Math.max(run.nodeExecutions, live.nodeExecutions);
   return (

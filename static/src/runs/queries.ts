@@ -1,11 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { api, withParameters } from "../api/client";
-import { useCatalog } from "../api/queries";
+import { queryClient, useCatalog } from "../api/queries";
 import type { Page } from "../api/types";
 import { titlesOf } from "../canvas/graph";
 import { isOpen } from "./statuses";
-import type { Labels, LoopPasses, Pass, Run, RunFlow, RunRow, Step, StepWithData } from "./types";
+import type { Labels, LoopPasses, Pass, Run, RunFlow, RunRow, Status, Step, StepWithData } from "./types";
 
 // Whatever is under the key "runs" is fetched again when a run that is being followed ends.
 
@@ -21,6 +21,15 @@ export function useRun(runId: string) {
     // The socket tells of a running run, and its input may be large. Only the reason for a wait is asked for.
     refetchInterval: ({ state: { data } }) => (data?.status === "queued" ? POLL_MS : false),
   });
+}
+
+/** Asks for an open run again whenever its socket tells of another status, since only the run says what it waits for. */
+export function useKeepingUp(run: Run | undefined, liveStatus: Status | null): void {
+  const { id, status, endedAt } = run ?? {};
+  useEffect(() => {
+    if (id && liveStatus && liveStatus !== status && !endedAt)
+      void queryClient.invalidateQueries({ queryKey: ["runs", id], exact: true });
+  }, [id, status, endedAt, liveStatus]);
 }
 
 export function useRunFlow(runId: string) {

@@ -89,6 +89,12 @@ export class Autosave {
     if (this.behind && !this.unsaved) this.saveIn(0);
   }
 
+  /** Problems also depend on other flows, connections and tables, which change without a new revision of this one. */
+  async checkAgain(): Promise<void> {
+    const flow = await api.get<Flow>(this.path);
+    if (flow.revision === this.revision && !this.unsaved) this.screen?.showReply(flow);
+  }
+
   restore({ key, base, file }: Backup): void {
     [this.base, this.file, this.revision] = [base, file, 0];
     this.screen?.showFile(file, true);

@@ -78,6 +78,8 @@ export async function openFlow(flowId: string, signal: AbortSignal): Promise<voi
     if (saveState.name === "saved") screen.showState({ name: "saving" });
   });
   guardLeaving(flowId, autosave);
+  // If it fails, the next save brings the problems, and says what is wrong with saving.
+  addEventListener("focus", () => autosave.checkAgain().catch(() => {}), { signal });
   signal.addEventListener("abort", () => {
     unsubscribe();
     current = null;

@@ -2,10 +2,11 @@ import { Group, Text } from "@mantine/core";
 import { Eraser, SquareArrowOutUpRight } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { LiveLog } from "../../runs/LiveLog";
-import { useRun } from "../../runs/queries";
+import { useKeepingUp, useRun } from "../../runs/queries";
 import { CancelButton, RetryButton } from "../../runs/RunActions";
 import { StatusBadge } from "../../runs/StatusBadge";
 import { StepInspector } from "../../runs/StepInspector";
+import { headline } from "../../runs/statuses";
 import type { LiveRun } from "../../runs/useLiveRun";
 import { IconButton } from "../../ui/IconButton";
 import { ErrorState } from "../../ui/States";
@@ -17,6 +18,7 @@ import { useTitles } from "./useTitles";
 
 export function RunTab({ runId, live }: { runId: string; live: LiveRun }) {
   const { data: run, error } = useRun(runId);
+  useKeepingUp(run, live.status);
   const titles = useTitles();
   const nodeId = useEditor(({ selection }) => (selection.length === 1 ? selection[0] : undefined));
   const { ending } = live;
@@ -39,7 +41,7 @@ export function RunTab({ runId, live }: { runId: string; live: LiveRun }) {
           </Group>
         </Group>
         <Text size="sm" fw={550} lineClamp={4}>
-          {ending ? ending.message : (status === run?.status && run.waitingFor) || "Under way…"}
+          {ending ? ending.message : status === run?.status && run.waitingFor ? headline(run) : "Under way…"}
         </Text>
         {!ending && <LoopBars loops={live.progress.loops} titles={titles} />}
       </section>

@@ -21,13 +21,22 @@ function applyField(path: Key[], leadLength: number) {
     insertField(view, path, { from: from - leadLength, to });
 }
 
+/** In a loop, a field of some list's first item is easily taken for this pass's own, and the first pass hides the slip. */
+function sectionOf({ groups }: Vocabulary, { group, path }: NamedField): Completion["section"] {
+  const isInLoop = groups.some((each) => each.path[0] === "loop");
+  const isOfThisPass = group === groups[0] || path[0] === "loop" || path[0] === "payload";
+  return isInLoop && !isOfThisPass && path.includes(0)
+    ? { name: "From the first item of a list", rank: groups.length - 0.5 }
+    : { name: group.title, rank: groups.indexOf(group) };
+}
+
 function fieldOption(known: Vocabulary, field: NamedField, leadLength = 0): Completion {
   const isWhole = field.path.length === field.group.path.length;
   return {
     label: field.words,
     detail: ` ${field.sample}`,
     type: field.type ?? "unknown",
-    section: { name: field.group.title, rank: known.groups.indexOf(field.group) },
+    section: sectionOf(known, field),
     boost: isWhole ? -50 : undefined,
     apply: applyField(field.path, leadLength),
   };
