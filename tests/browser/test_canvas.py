@@ -42,6 +42,15 @@ def test_a_node_joins_a_wire_by_its_plus_or_by_being_dropped_on_it(editing):
     assert routes(editor.stored()) == {"start > MAPPER", "MAPPER > LOG", "LOG > WAIT", "WAIT > end"}
 
 
+def test_a_plus_can_be_pressed_where_another_wire_runs_close_by(editing):
+    file = flow("start > near > end; start > far > end", near=log("a"), far=log("b"))
+    places = {"start": [0, 0], "far": [300, 30], "near": [620, 0], "end": [920, 0]}
+    editor = editing(file | {"nodes": [entry | {"position": places[entry["nodeId"]]} for entry in file["nodes"]]})
+    editor.page.mouse.click(*centre(editor.plus_on("from near to end")))
+    editor.pick("pause")
+    assert routes(editor.stored()) == {"start > near", "near > WAIT", "WAIT > end", "start > far", "far > end"}
+
+
 def test_a_wire_dropped_on_empty_space_asks_what_comes_next(editing, axe):
     editor = editing(flow("start"))
     editor.drag_wire(editor.card("start"), "next", editor.point(600, 500))

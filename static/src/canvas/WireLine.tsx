@@ -1,6 +1,6 @@
 import { BaseEdge, type EdgeProps } from "@xyflow/react";
 import { Plus, X } from "lucide-react";
-import { type ReactNode, use } from "react";
+import { type MouseEvent, type ReactNode, use } from "react";
 import { ActionsContext } from "./actions";
 import { ERROR_PORT } from "./graph";
 import type { WireEdge } from "./scene";
@@ -33,6 +33,15 @@ function WireButton(props: {
   );
 }
 
+/** Where wires meet, the unseen band by which one is grabbed can lie over another's plus. */
+function pressPlusBelow({ target, clientX, clientY }: MouseEvent): void {
+  if ((target as Element).closest("[data-action]")) return;
+  const plus = document
+    .elementsFromPoint(clientX, clientY)
+    .find((each) => each.matches("[data-action=insert] > rect"));
+  plus?.dispatchEvent(new PointerEvent("click", { bubbles: true }));
+}
+
 export function WireLine(props: EdgeProps<WireEdge>) {
   const actions = use(ActionsContext);
   const farOut = useFarOut();
@@ -41,8 +50,10 @@ export function WireLine(props: EdgeProps<WireEdge>) {
   const { path, middle, arrow } = wirePath(props, data);
   const glyph = { x: -6.5, y: -6.5, size: 13, strokeWidth: 2.5 };
   return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: for the pointer only, as its buttons are
     <g
       className={classes.wire}
+      onClick={pressPlusBelow}
       data-far={farOut || undefined}
       data-passed={data.messageCount > 0 || undefined}
       data-failing={props.sourceHandleId === ERROR_PORT || undefined}
