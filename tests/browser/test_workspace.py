@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.flows import flow, wait
+from tests.support.flows import flow, set_, wait
 from tests.support.tables import make_table
 from tests.support.team import app_code, new_team
 
@@ -88,6 +88,14 @@ def test_a_viewer_is_offered_nothing_they_cannot_do_and_is_told_when_removed(tea
 
     expect(page.get_by_text("This page is no longer live")).to_be_visible()
     expect(page.get_by_text("Reconnecting")).to_have_count(0)
+
+
+def test_settings_can_be_read_by_someone_who_cannot_change_them(team, page_of):
+    saved = team.editor.program.save(flow("start > it > end", it=set_(total=1)))
+    name = page_of(team.operator, f"/flows/{saved['id']}/?node=it").get_by_role("textbox", name="Fields to set: name 1")
+    expect(name).to_be_disabled()
+    expect(name).to_have_css("opacity", "1")
+    expect(name).to_have_css("color", "rgb(33, 29, 41)")
 
 
 def test_two_factor_is_set_up_on_the_account_page_and_then_asked_for(team, page_of, open_page, circus, axe):
