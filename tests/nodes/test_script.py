@@ -83,6 +83,41 @@ def test_an_error_takes_the_error_port_and_points_at_its_line(circus, code, line
     assert line is None or f"in line {line}, " in error["message"]
 
 
+@pytest.mark.parametrize(
+    ("code", "ending"),
+    [
+        ('payload["Price"]', "the nearest is “price”"),
+        ('payload["rows"][0]["amont"]', "the nearest is “amount”"),
+        ('payload["amount"]', "“amount” (KeyError)"),
+        ('payload["zzz"]', "“zzz” (KeyError)"),
+        ("payload.price", 'write ["price"] instead of .price'),
+        ("Price * 2", 'write payload["price"]'),
+        ("[true]", "in Python that is True"),
+        ('{{ payload["price"] }}', "without double braces"),
+        ('payload["rows"]["amount"]', "take its first item with [0]"),
+        ('payload["price"] * payload["count"]', "str(…) on the number"),
+        ('"Total: " + payload["price"]', "str(…) on the number"),
+        ('1 + payload["count"]', "str(…) on the number"),
+        ('payload["count"] > 1.5', "str(…) on the number"),
+    ],
+)
+def test_a_common_slip_is_told_with_its_fix(circus, code, ending):
+    run = circus.run(scripted(f"return {code}"), {"price": 19.99, "count": "3", "rows": [{"amount": 1}]})
+    assert run["output"]["message"].endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("code", "fix"),
+    [
+        ("const a = 1;", "JavaScript"),
+        ("payload[“a”]", "straight quotes"),
+        ("a = {{ b | round: 2, c }}", "double braces"),
+    ],
+)
+def test_what_was_pasted_from_elsewhere_is_recognised(circus, code, fix):
+    assert any(fix in problem["message"] for problem in circus.save(scripted(code))["problems"])
+
+
 def test_a_script_that_is_not_python_is_a_problem_of_the_draft(circus):
     (problem,) = [p for p in circus.save(scripted("a = 1\nif a\n    pass"))["problems"] if p["severity"] == "error"]
     assert (problem["code"], problem["setting"]) == ("BAD_CONFIG", "code")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.values import BadJson, Value, dump_json, parse_json, shorten
 from runtime.outgoing.attempts import Attempt
+from runtime.outgoing.scripts import advice
 from runtime.outgoing.scripts.lanes import LONG, MAX_SECONDS, QUICK, Lane
 from runtime.outgoing.scripts.prelude import PRELUDE
 from runtime.outgoing.scripts.translating import Program
@@ -50,7 +51,7 @@ async def _run(program: Program, request: Value, attempt: Attempt) -> Value:
     for lane in (QUICK, LONG, LONG)[sum(map(len, data.values())) > _QUICK_INPUT_BYTES :]:
         printed: list[str] = []
         try:
-            report = {"value": await _run_in(lane, program, data, request["zone"], attempt, printed)}
+            report = {"value": await _run_in(lane, program, data, request, attempt, printed)}
         except StepError as error:
             report = {"error": error.as_data()}
             if isinstance(error, _Outgrown) and (lane is QUICK or not error.permanent):
@@ -63,7 +64,7 @@ async def _run(program: Program, request: Value, attempt: Attempt) -> Value:
 
 
 async def _run_in(
-    lane: Lane, program: Program, data: dict[str, str], zone: str, attempt: Attempt, printed: list[str]
+    lane: Lane, program: Program, data: dict[str, str], request: Value, attempt: Attempt, printed: list[str]
 ) -> Value:
     from pydantic_monty import CollectString, MontyCrashedError, MontyRuntimeError, MontySyntaxError
 
@@ -73,7 +74,7 @@ async def _run_in(
     prelude = PRELUDE + "".join(f"{name} = _circus_loads({name})\n" for name in data)
     output = CollectString(_PRINTED_BYTES)
     try:
-        async with lane.session(attempt.site.flow_id, seconds, zone) as session:
+        async with lane.session(attempt.site.flow_id, seconds, request["zone"]) as session:
             await session.feed_run(prelude, inputs=inputs)
             sent = await session.feed_run(program.source, print_callback=output)
         return parse_json(str(sent).encode())
@@ -84,7 +85,7 @@ async def _run_in(
             raise _too_slow(seconds, attempt) from None
         raise _Outgrown("the script's process was lost; try again", "SCRIPT_ERROR") from None
     except (MontyRuntimeError, MontySyntaxError) as error:
-        raise _in_words(error, program, _too_slow(seconds, attempt)) from None
+        raise _in_words(error, program, request["data"]["payload"], _too_slow(seconds, attempt)) from None
     finally:
         lines = output.output.splitlines()
         printed += [shorten(line, _LINE_CHARACTERS) for line in lines[:_PRINTED_LINES]]
@@ -98,7 +99,9 @@ def _too_slow(seconds: float, attempt: Attempt) -> StepError:
     return _Outgrown(message, "NODE_TIMEOUT", permanent=True)
 
 
-def _in_words(error: MontyRuntimeError | MontySyntaxError, program: Program, too_slow: StepError) -> StepError:
+def _in_words(
+    error: MontyRuntimeError | MontySyntaxError, program: Program, payload: Value, too_slow: StepError
+) -> StepError:
     kind, said = error.display("type-msg").partition(":")[0], shorten(error.display("msg"), 300)
     frames = [frame for frame in error.traceback() if frame.filename == _SCRIPT_FILE]
     line = program.typed_line(frames[-1].line, frames[-1].column - 1) if frames else None
@@ -124,4 +127,6 @@ def _in_words(error: MontyRuntimeError | MontySyntaxError, program: Program, too
             cause = f"these numbers cannot be calculated with ({kind.removeprefix('decimal.')})"
         case _:
             cause = f"{said.rstrip('.')} ({kind})" if said else f"it raised {kind}"
+    if fix := advice.for_error(kind, said, payload):
+        cause += f"; {fix}"
     return StepError(where + cause, "SCRIPT_ERROR", permanent=True, **details)

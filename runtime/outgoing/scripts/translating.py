@@ -8,6 +8,8 @@ import ast
 from contextlib import suppress
 from dataclasses import dataclass
 
+from runtime.outgoing.scripts import advice
+
 _REPLACED = {"json.dumps": "dumps", "json.loads": "loads", "datetime.timedelta": "timedelta"}
 _OPERATORS = {ast.Div: "divide", ast.FloorDiv: "floor_divide", ast.Mod: "remainder", ast.Pow: "power"}
 _GIVE_FLOATS = ("math.", "random.", "statistics.", "time.")
@@ -43,7 +45,8 @@ def translate(typed: str) -> Program:
         source = ast.unparse(ast.fix_missing_locations(tree))
         lines = _typed_lines(tree, ast.parse(source))
     except SyntaxError as error:
-        raise BadScript(f"Line {error.lineno or 1} is not valid Python ({error.msg}).") from None
+        fix = advice.for_unreadable(error.text or "")
+        raise BadScript(f"Line {error.lineno or 1} is not valid Python ({error.msg}). {fix}".rstrip()) from None
     except (RecursionError, MemoryError, ValueError):
         raise BadScript("It is nested too deeply, or holds a character that Python cannot read.") from None
     return Program(source, translator.fractions, names, lines)
