@@ -112,6 +112,7 @@ def _news(hand_off: HandOff) -> dict[str, Value]:
         "after": entries[-1].pk if entries else hand_off.heard_entry,
         "silentAt": hand_off.silent_at,
         "externalId": hand_off.external_id,
+        "hasCalled": hand_off.has_called,
         "outcome": str(outcome),
         "result": hand_off.result if outcome else None,
         "limit": hand_off.limit or None,

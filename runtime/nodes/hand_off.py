@@ -172,6 +172,13 @@ class HandOff(Node):
         match news["outcome"]:
             case "terminated":
                 raise Terminated(news["result"] or "The outside workflow gave up, and gave no reason.", news["limit"])
+            case "abandoned" if news.get("hasCalled") is False:
+                message = (
+                    f"The outside workflow never reported back in {self.silence_seconds:g} s. Check there that it "
+                    "ran, and that it has Circus's address and an API token. If it just needs longer, allow more "
+                    "silence in Hand Off."
+                )
+                raise Terminated(message, "ABANDONED", "reconciler")
             case "abandoned":
                 message = (
                     f"The outside workflow was silent for {self.silence_seconds:g} s. Look at what became of it "

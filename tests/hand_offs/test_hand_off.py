@@ -129,6 +129,14 @@ def test_every_call_renews_the_silence_and_a_silent_run_is_not_retried_by_itself
     assert len(circus.get(f"runs/?flow={run['flowId']}")["results"]) == 1
 
 
+def test_a_workflow_that_never_calls_is_told_apart_from_one_that_falls_silent(circus, hand_off):
+    mute, _ = hand_off(silenceSeconds=1)
+    run, workflow = hand_off(silenceSeconds=5)
+    workflow.log()
+    assert "never reported back in 1 s. Check there that it ran, and that it has" in circus.finish(mute)["message"]
+    assert "was silent for 5 s" in circus.finish(run)["message"]
+
+
 @pytest.mark.parametrize(("status", "is_late"), [(404, False), (302, False), (500, True)])
 def test_a_refused_request_ends_the_run(circus, service, hand_off, status, is_late):
     outside = service(lambda _: status)
