@@ -13,7 +13,7 @@ from runtime.engine.effects import Effect
 from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.forms import Form, Settings
 from runtime.engine.scales import too_large
-from runtime.engine.values import MAX_JSON_BYTES, Value, as_text, dump_json, quote
+from runtime.engine.values import MAX_JSON_BYTES, Value, as_text, dump_json, quote, shorten
 from runtime.outgoing.addresses import BELOW_CONNECTION
 from runtime.outgoing.http import same_origin, with_query
 
@@ -27,6 +27,7 @@ _WAYS = {
 _USUAL_PARAMETERS = {"number": "page", "offset": "offset", "cursor": "cursor"}
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]*))', re.IGNORECASE)
+_PAGING_WORD = re.compile(r"next|cursor|page|more|offset", re.IGNORECASE)
 _ABSENT = object()
 
 
@@ -102,6 +103,17 @@ class Paging(Settings):
         # Some services leave the field out on the last page, so this cannot be an error.
         if pages == 1 and self.by in {"address", "cursor"} and _at(reply["body"], self.next_field) is _ABSENT:
             warn(f"Only one page was fetched, since the reply has no field “{self.next_field}”.")
+        # Nor can a missing header, which a list of one page may lack.
+        if (
+            pages == 1
+            and self.by == "link"
+            and not reply["headers"].get("link")
+            and (name := _paging_field(reply["body"]))
+        ):
+            warn(
+                f"Only one page was fetched, since the reply has no Link header. Its field “{shorten(name, 60)}” "
+                "suggests another choice under “The next page is found”."
+            )
         return {"status": reply["status"], "headers": reply["headers"], "body": rows, "pages": pages}
 
     def _check_limit(self, pages: int) -> None:
@@ -167,6 +179,15 @@ def _at(value: Value, path: str) -> Value:
         return _ABSENT
     name, _, rest = path.strip().partition(".")
     return value[path.strip()] if path.strip() in value else _at(value.get(name), rest) if rest else _ABSENT
+
+
+def _paging_field(body: Value) -> str | None:
+    """A field beside the rows, or in a group beside them, that tells of pages."""
+    groups = [body, *body.values()] if isinstance(body, dict) else []
+    fields = (field for group in groups if isinstance(group, dict) for field in group.items())
+    return next(
+        (name for name, value in fields if value and not isinstance(value, list) and _PAGING_WORD.search(name)), None
+    )
 
 
 def _lists_in(value: Value) -> Iterator[list[Value]]:

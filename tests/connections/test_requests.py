@@ -69,6 +69,20 @@ def test_a_misspelt_field_for_the_next_page_does_not_pass_for_the_end(circus, se
     assert any("has no field “meta.cursr”" in entry["message"] for entry in circus.log(run))
 
 
+@pytest.mark.parametrize(
+    ("body", "warns"),
+    [
+        ({"rows": [1], "pages": 3}, True),
+        ({"rows": [1], "meta": {"cursor": "c"}}, True),
+        ({"pages": [1], "next": None}, False),
+    ],
+)
+def test_pages_that_are_not_in_a_link_header_are_not_missed_in_silence(circus, service, body, warns):
+    run = run_step(circus, get(service(lambda _: body).url, paging={}))
+    assert run["output"]["body"] == [1]
+    assert any("has no Link header" in entry["message"] for entry in circus.log(run)) is warns
+
+
 def test_a_key_in_the_address_reaches_every_page_and_stays_out_of_history(circus, service):
     shop, key = service(page_of), "the-key-in-the-address"
     connection = connect(circus, "api_key", address=shop.url, key=key, place="query", name="key")
