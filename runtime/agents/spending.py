@@ -13,7 +13,7 @@ from runtime.outgoing.usage import Amount, Tokens, dollars
 
 _NAME_CHARACTERS = 200
 _HELD_FOR = timedelta(minutes=15)
-_ADVICE = "an admin can raise that under “Monthly limits” in the admin pages"
+_ADVICE = "an admin can raise that under Account › Administration › Monthly limits"
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,12 @@ class MatchLists(Node):
 
     items: Items
     key: Annotated[str, Field(min_length=1), field_form("Match by its field")]
-    other: Annotated[Items, Form("Other list", "value", expects="list")]
+    other: Annotated[
+        Items,
+        Form(
+            "Other list", "value", "If it is on a parallel branch, wire both branches to a Join first.", expects="list"
+        ),
+    ]
     other_key: Annotated[str, Form("Its name in the other list", "text", placeholder="The same")] = ""
     keep: Annotated[Literal["matched", "all", "unmatched"], Form("Keep", "choice", choices=_KEEP)] = "matched"
     otherwise: Annotated[

@@ -29,7 +29,7 @@ def judge(host: str, resolved: str, *, may_be_private: bool) -> None:
         raise _refusal(f"{host} has a link-local or multicast address, which flows may never reach")
     if not may_be_private and (not address.is_global or getattr(address, "is_site_local", False)):
         raise _refusal(
-            f"{host} is on a private network; an admin can allow it under “Allowed hosts” in the admin pages, "
+            f"{host} is on a private network; an admin can allow it under Account › Administration › Allowed hosts, "
             "or with CIRCUS_ALLOW_HOSTS"
         )
 
