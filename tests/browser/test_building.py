@@ -65,7 +65,7 @@ def test_the_only_connection_that_fits_is_chosen_and_a_mail_takes_several_lines(
     assert config_of(editor, "mail") == {"connection": connection, "message": "Hello,\nAda"}
 
 
-def test_a_field_asked_for_in_an_inner_loop_is_the_of_the_outer_pass_and_not_of_the_first_item(page, circus):
+def test_an_inner_loop_offers_the_field_of_the_outer_pass_before_that_of_the_first_item(page, circus):
     given = {"hires": [{"name": "Ada"}, {"name": "Ben"}], "systems": ["Mail"]}
     nodes = {"hires": each("{{ payload.hires }}"), "systems": each("{{ input.systems }}"), "it": log("x")}
     pinned = start() | {"pin": {"port": "next", "payload": given}}

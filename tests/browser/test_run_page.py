@@ -195,6 +195,7 @@ def test_a_parent_opens_on_the_child_that_failed_and_says_why(page, circus):
         show(page, circus.run(file, ["Ada", "Ben", "Cy"]))
         expect(page.get_by_role("log")).to_contain_text("The sub flow failed: No seat for Ben")
         expect(details(page).get_by_role("alert")).to_contain_text("“call” failed: No seat for Ben")
+        expect(cell(page, "Output", "failure")).to_be_visible()
         page.get_by_role("link", name="Open the sub flow").click()
         expect(headline(page)).to_have_text("No seat for Ben")
 

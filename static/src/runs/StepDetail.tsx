@@ -70,7 +70,7 @@ export function StepDetail({ runId, number }: { runId: string; number: number })
           highlightRow={step.error?.row ? step.error.row - 1 : undefined}
         />
       </Part>
-      {step.state === "done" && (step.port || step.output !== null) && (
+      {(step.state === "done" || step.childRunId) && (step.port || step.output !== null) && (
         <Part
           title={step.port ? "Went out" : "The run’s result"}
           aside={port?.label && step.port !== "next" && `by “${port.label}”`}
