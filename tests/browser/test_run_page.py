@@ -151,7 +151,7 @@ def test_a_retry_first_shows_the_call_that_may_have_acted(page, circus, service,
     expect(headline(page)).to_have_text("Done")
     page.get_by_role("link", name="The run it retries").click()
     expect(headline(page)).to_have_text("Down")
-    expect(page.get_by_role("link", name="Its retry")).to_be_visible()
+    expect(page.get_by_role("link", name="A later try of this run succeeded")).to_be_visible()
 
 
 def test_a_queued_run_says_what_it_waits_for_and_a_person_can_cancel_it(page, circus):
