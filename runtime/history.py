@@ -11,7 +11,7 @@ from runtime.engine.effects import ERROR
 from runtime.engine.messages import Branch, Pass
 from runtime.engine.scope import Scope
 from runtime.engine.steps import Steps
-from runtime.engine.values import Value, load_json
+from runtime.engine.values import Value, as_text, load_json
 from runtime.models import Run
 from runtime.nodes.sub_flow import SubFlow
 from runtime.plans import plan_of_version
@@ -87,7 +87,8 @@ class History:
         if not self._child_failed(step):
             return steps.error(step)
         child, node = steps.payload(steps.outcome(step)), self._nodes[steps.records[step][1]]
-        return {"message": f"{node.name} failed: {child['message'].rstrip('.')}", "code": child["code"]}
+        told = child if isinstance(child, dict) else {}  # A pin can be anything.
+        return {"message": f"{node.name} failed: {as_text(told.get('message')).rstrip('.')}", "code": told.get("code")}
 
     def _index_of(self, node_id: str) -> int:
         return node.index if (node := self._plan.nodes.get(node_id)) else -1

@@ -11,6 +11,7 @@ from runtime.engine.endings import Ending
 from runtime.engine.errors import StepError
 from runtime.engine.graph import EACH
 from runtime.engine.machine import Machine
+from runtime.engine.messages import Message
 from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.scope import Scope
 from runtime.engine.values import Value
@@ -33,6 +34,8 @@ class DryRun:
     uses_tests: bool = False
     failed_id: str | None = None
     """The first node on the way that fails on the sample, and had to be stepped over."""
+    failed_join: tuple[PlannedNode, str] | None = None
+    """With the cause. No fields can be made up for a Join, so the sample gets no further."""
 
 
 def fresh(scope: Scope) -> Scope:
@@ -90,14 +93,22 @@ def run_dry(
     if not stage.arrivals:
         stage.route = route
         stage.run(start)
-    return DryRun(stage.arrivals, bool(stage.route), stage.is_shortened, stage.uses_tests, stage.failed_id)
+    failed_join = None if stage.arrivals else stage.failed_join
+    return DryRun(stage.arrivals, bool(stage.route), stage.is_shortened, stage.uses_tests, stage.failed_id, failed_join)
 
 
 class _Endless(Machine):
     """A draft is full of loose ends, and none of them should keep the other branches from being seen."""
 
+    failed_join: tuple[PlannedNode, str] | None = None
+
     def end(self, ending: Ending) -> None:
         pass
+
+    def fail(self, node: PlannedNode, message: Message, error: Exception, open_record: int = 0) -> None:
+        if node.kind.joins:
+            self.failed_join = self.failed_join or (node, str(error))
+        super().fail(node, message, error, open_record)
 
 
 class _Stage:
@@ -108,13 +119,15 @@ class _Stage:
         self.route: dict[PlannedNode, str] = {}
         self.arrivals: list[Scope] = []
         self.failed_id: str | None = None
+        self.failed_join: tuple[PlannedNode, str] | None = None
         self.is_shortened = self.uses_tests = False
         for node in plan.nodes.values():
             node.act = self._arrive if node is target else partial(self._act, node, node.act)
             node.is_read, node.is_slow = True, False
 
     def run(self, start: Scope) -> None:
-        _Endless(self.plan, fresh(start), MAX_STEPS).advance(MAX_SECONDS)
+        (machine := _Endless(self.plan, fresh(start), MAX_STEPS)).advance(MAX_SECONDS)
+        self.failed_join = machine.failed_join
 
     def _arrive(self, scope: Scope) -> Send:
         if len(self.arrivals) < MAX_PASSES:

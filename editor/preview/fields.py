@@ -75,26 +75,32 @@ def field_groups(
     if scope.request is not None:
         sources.append(("The webhook's request", "Request", ("request",), scope.request, ""))
     sources.append(("About this run", "Run", ("run",), scope.run, ""))
+
+    def label_of(path: Path, value: Value) -> str:
+        """A Join by name holds each node's result under its id, which people never see."""
+        sent = branch.sent.get(name := str(path[-1]))
+        return labels[name] if sent and sent[1] == value and name in labels else _label(path)
+
     return [
         {
             "title": title,
             "prefix": prefix,
             "path": path,
             "isRepeat": place >= nearest and any(value is other[3] for other in sources[:place]),
-            "fields": _fields(path, value, whole, MAX_FIELDS if place <= nearest else MAX_FIELDS_OF_EARLIER_NODE),
+            "fields": _fields(path, value, whole, MAX_FIELDS if place <= nearest else MAX_FIELDS_OF_EARLIER_NODE, label_of),
         }
         for place, (title, prefix, path, value, whole) in enumerate(sources)
     ]
 
 
-def _fields(root: Path, value: Value, whole: str, most: int) -> list[dict[str, Value]]:
+def _fields(root: Path, value: Value, whole: str, most: int, label_of: Callable[[Path, Value], str]) -> list[dict[str, Value]]:
     """In the order of the data, each before its own fields. If there are too many, the deepest are left out."""
-    found = [(path, member) for _, path, member in sorted(islice(_level_by_level(root, value), most))]
+    found = [(path, label_of(path, member), member) for _, path, member in sorted(islice(_level_by_level(root, value), most))]
     # With both `email` and `Email`, only the exact names tell the chips apart.
-    uses = Counter((path[:-1], _label(path)) for path, _ in found)
+    uses = Counter((path[:-1], label) for path, label, _ in found)
     fields = [
-        _field(path, _label(path) if uses[path[:-1], _label(path)] == 1 else shorten(str(path[-1]), 60), member)
-        for path, member in found
+        _field(path, label if uses[path[:-1], label] == 1 else shorten(str(path[-1]), 60), member)
+        for path, label, member in found
     ]
     return [*fields, _field(root, whole, value)] if whole else fields
 

@@ -9,7 +9,7 @@ from editor.preview.abridging import abridged
 from editor.preview.calling import work_out
 from editor.preview.dry_run import fresh, play
 from editor.preview.samples import Where, sample_for, sample_input
-from runtime.engine.effects import NEXT, Call, Delegated, End, Gather, Leave, Loop, Outcome, Sleep, Steps
+from runtime.engine.effects import NEXT, Call, Delegated, Effect, End, Gather, Leave, Loop, Outcome, Sleep, Steps
 from runtime.engine.errors import StepError
 from runtime.engine.flowfile import FlowFile, read_flow
 from runtime.engine.graph import DONE, EACH
@@ -40,6 +40,13 @@ class Output:
     """What a test would really send."""
     has_effects: bool = False
     """Only a test or a run can tell what it really sends."""
+
+
+def _sent_in_a_test(effect: Effect) -> str | None:
+    match effect:
+        case Call() | Delegated(operation="sub_flow"):
+            return effect.summary
+    return None
 
 
 class Subject:
@@ -108,7 +115,7 @@ class Subject:
                     "worked_out", f"{passes} this.", EACH, outcome.items[0] if outcome.items else scope.payload
                 )
             case Gather():
-                return Output("worked_out", WORKED_OUT, NEXT, self._joined())
+                return self._joined()
             case tuple():
                 return Output("worked_out", WORKED_OUT, *outcome[:2]) if outcome[0] else Output("ends", BRANCH_ENDS)
         return self._with_effects(outcome, scope)
@@ -118,7 +125,7 @@ class Subject:
         if all(isinstance(effect, Sleep) for effect in effects):
             logged = shorten(" · ".join(message for *_, message in scope.lines), 500)
             return Output("worked_out", WORKED_OUT + (logged and f" It logs: {logged}"), port, payload)
-        sends = "; ".join(effect.summary for effect in effects if isinstance(effect, Call | Delegated)) or None
+        sends = "; ".join(filter(None, map(_sent_in_a_test, effects))) or None
         if self.sample.failure:
             output = Output("failed", f"In the run, {self.sample.failure}.")
         elif port is None:
@@ -131,11 +138,14 @@ class Subject:
             )
         return replace(output, sends=sends if self.node.kind.calls_out else None, has_effects=True)
 
-    def _joined(self) -> Value:
+    def _joined(self) -> Output:
         """A Join's result depends on every branch, so ask what would reach a node wired after it."""
         file, after = self.where.file, f"after {uuid5(NAMESPACE_OID, self.where.node_id)}"
         own = self.entry.model_dump(by_alias=True, exclude_none=True)
         nodes = [own if node["nodeId"] == own["nodeId"] else node for node in file["nodes"]]
         wire = {"source": own["nodeId"], "sourcePort": NEXT, "target": after}
         probed = file | {"nodes": [*nodes, {"nodeId": after, "type": ""}], "edges": [*file["edges"], wire]}
-        return sample_for(Where(self.where.flow, probed, after, self.where.run)).scope.payload
+        sample = sample_for(Where(self.where.flow, probed, after, self.where.run))
+        if sample.obstacle:
+            return Output("failed", sample.obstacle)
+        return Output("worked_out", WORKED_OUT, NEXT, sample.scope.payload)

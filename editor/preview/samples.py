@@ -51,6 +51,8 @@ class Sample:
     sent: Send | None = None
     """What the node sent in the run."""
     failure: str | None = None
+    obstacle: str | None = None
+    """Why nothing arrives, though the node is wired."""
 
 
 def sample_for(where: Where) -> Sample:
@@ -125,7 +127,7 @@ def _worked_out(where: Where, history: History | None, upstream: Upstream) -> Sa
     opening = _opening_scope(plan, history, upstream)
     tests = still_holding(where.flow.pk, upstream.earlier)
     dry_run = run_dry(plan, plan.nodes[where.node_id], opening, tests, results, partial(work_out, where.flow))
-    visits = len(dry_run.arrivals)
+    visits, join = len(dry_run.arrivals), dry_run.failed_join
     visit = min(where.visit or 1, visits)
     return Sample(
         dry_run.arrivals[visit - 1] if visits else replace(opening, payload={}),
@@ -134,6 +136,7 @@ def _worked_out(where: Where, history: History | None, upstream: Upstream) -> Sa
         visit,
         visits,
         results.get(where.node_id),
+        obstacle=join and f"With this data {join[0].name} would fail: {join[1]}.",
     )
 
 

@@ -69,6 +69,7 @@ class FieldGroupSerializer(s.Serializer[Any]):
 class SampleSerializer(s.Serializer[Any]):
     runId = s.UUIDField(allow_null=True)
     origin = s.CharField(help_text="Where the data is from, in words.")
+    obstacle = s.CharField(allow_null=True, help_text="Why nothing arrives, though the node is wired.")
     visit = s.IntegerField(help_text="Which of the messages this is, from 1.")
     visits = s.IntegerField(help_text="How many reach the node. 0 if no wires lead there from Start.")
     input = AnyJson()

@@ -16,6 +16,7 @@ from runtime.api.refusals import storing
 from runtime.columns import new_run_id
 from runtime.engine.effects import Call, Delegated, Effect, Sleep, Steps, Stored
 from runtime.engine.errors import StepError
+from runtime.engine.file_texts import bytes_in
 from runtime.engine.scope import Scope
 from runtime.engine.values import Value, dump_json
 from runtime.extending import OPERATIONS
@@ -81,7 +82,7 @@ async def _carried_out(effect: Effect, subject: Subject, scope: Scope, user_id: 
         raise
     except StepError as error:
         return error
-    scope.log(None, "A test does not wait for an answer, so this one is an example.", "warning")
+    scope.log(None, "This answer is an example. Only a run asks for a real one, and waits for it.", "warning")
     return subject.node.kind.sample_result
 
 
@@ -128,6 +129,7 @@ def _start_child(where: Where, request: Value, user_id: int) -> UUID:
         is_test=True,
         trigger=Run.Trigger.MANUAL.value,
         input_json=dump_json(given),
+        context={"bytes": bytes_in(given)},
         started_by_id=user_id,
         session_key=where.run.session_key if where.run else None,
     )

@@ -64,6 +64,7 @@ class Previews(GenericViewSet[Flow]):
             {
                 "runId": where.run and where.run.pk,
                 "origin": sample.origin,
+                "obstacle": sample.obstacle,
                 "visit": sample.visit,
                 "visits": sample.visits,
                 "input": shown,

@@ -89,7 +89,6 @@ class Mapper(Node):
             "rename",
             "add field",
             "change",
-            "total",
             "multiply",
             "tidy",
             "clean up",

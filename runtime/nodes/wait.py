@@ -36,12 +36,11 @@ class Wait(Node):
         help="Sends the data on later. Other branches go on meanwhile. A waiting run takes up nothing, survives a "
         "restart, and its wait does not count toward the time limit. A date in the past is no wait at all.",
         synonyms=("pause", "delay", "sleep", "later", "timer", "until", "hold"),
-        defaults={"seconds": 60},
         example=Example("Pause for a second.", {"seconds": 1}),
     )
 
     seconds: Annotated[
-        Value, unless_formula(_as_seconds), Form("Seconds", "value", "An hour is 3600, a day 86400.", expects="number")
+        Value, unless_formula(_as_seconds), Form("Seconds", "value", "An hour is 3600, a day 86400.", "60", expects="number")
     ] = None
     until: Annotated[
         Value,

@@ -142,6 +142,23 @@ def test_a_join_and_an_ending_show_what_they_would_do(panel):
     assert panel(file, "end").ask("output")["message"] == "The run ends here as a failure: “Got 3”"
 
 
+def test_a_join_that_cannot_merge_says_so_and_by_name_its_fields_have_the_nodes_labels(panel):
+    def joining(mode):
+        lists = {f"rows_{n}": node("LIMIT", items=[n], count=1) | {"label": f"List {n}"} for n in (1, 2)}
+        return flow("start > rows_1 > join > end; start > rows_2 > join", join=node("JOIN", mode=mode), **lists)
+
+    said = panel(joining("merge"), "join").ask("output")["message"]
+    assert said.startswith("With this data “join” would fail")
+    assert "Each branch's data, by name" in said
+    assert panel(joining("merge"), "end").ask("input")["obstacle"] == said
+    assert panel(joining("named"), "end").fields()["payload.rows_2"][0] == "List 2"
+
+
+def test_a_step_that_a_test_cannot_carry_out_does_not_claim_to_send(panel):
+    out = panel(flow("start > out > end", out=node("HAND_OFF", url="https://n8n.example/hook")), "out")
+    assert out.ask("output")["sends"] is None
+
+
 def test_other_peoples_flows_and_runs_are_not_found_and_bad_questions_are_refused(circus, panel):
     mine = panel(flow("start > end"), "end")
     mine.ask("input", 404, run=circus.run(flow("start > end"))["id"])

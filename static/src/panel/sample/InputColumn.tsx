@@ -90,7 +90,7 @@ export function InputColumn({ sample, source, onSource, onShowAll }: Props) {
         <Loading what="the sample" />
       ) : data.visits === 0 ? (
         <EmptyState title="Nothing comes in yet" icon={Unplug}>
-          Wire this node to one that Start leads to, and its fields will appear here.
+          {data.obstacle ?? "Wire this node to one that Start leads to, and its fields will appear here."}
         </EmptyState>
       ) : (
         <>

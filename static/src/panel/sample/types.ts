@@ -36,6 +36,7 @@ export interface Sample {
   runId: string | null;
   /** Where the data is from, in words. */
   origin: string;
+  obstacle: string | null;
   visit: number;
   /** 0 if no wires lead here from Start. */
   visits: number;
