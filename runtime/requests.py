@@ -3,12 +3,12 @@
 from runtime.engine.plan import Plan
 from runtime.engine.redaction import MASK, Redactor
 from runtime.engine.values import Value, dump_json, load_json
-from runtime.outgoing.headers import is_credential
+from runtime.outgoing.headers import holds_credential
 from runtime.secrets import decrypt, encrypt
 
 
 def request_context(headers: dict[str, str], query: dict[str, Value]) -> dict[str, Value]:
-    credentials = {name: value for name, value in headers.items() if is_credential(name)}
+    credentials = {name: value for name, value in headers.items() if holds_credential(name, value)}
     request = {"headers": headers | dict.fromkeys(credentials, MASK), "query": query}
     return {"request": request} | ({"credentials": encrypt(dump_json(credentials).decode())} if credentials else {})
 

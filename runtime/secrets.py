@@ -57,7 +57,7 @@ def _nodes_and_places(file: FlowFile) -> Iterator[tuple[FileNode, SecretPlace]]:
 
 
 def _places(file: FlowFile) -> list[tuple[dict[str, Value], SecretPlace]]:
-    return [(place.holder(node.config), place) for node, place in _nodes_and_places(file)]
+    return [(node.config, place) for node, place in _nodes_and_places(file)]
 
 
 def secret_ways(file: FlowFile) -> Iterator[list[str]]:
@@ -67,12 +67,12 @@ def secret_ways(file: FlowFile) -> Iterator[list[str]]:
 
 def seal(file: FlowFile, workspace_id: int) -> FlowFile:
     """The file with a mask for every secret. The same secret gets the same mask, so saving again changes nothing."""
-    if all(MASK in holder[place.path[-1]] for holder, place in _places(file)):
+    if all(MASK in place.text_in(config) for config, place in _places(file)):
         return file
     file = file.model_copy(deep=True)
-    for holder, place in _places(file):
-        if MASK not in (secret := holder[place.path[-1]]):
-            holder[place.path[-1]] = mask = _mask_for(secret, place.host, workspace_id)
+    for config, place in _places(file):
+        if MASK not in (secret := place.text_in(config)):
+            place.holder(config)[place.path[-1]] = mask = _mask_for(secret, place.host, workspace_id)
             stored = {"host_digest": _digest(place.host), "encrypted": encrypt(secret)}
             Secret.objects.get_or_create(workspace_id=workspace_id, mask=mask, defaults=stored)
     return file
@@ -81,8 +81,8 @@ def seal(file: FlowFile, workspace_id: int) -> FlowFile:
 def without_secrets(file: FlowFile) -> FlowFile:
     """The file as it may leave the workspace: each secret's place is empty."""
     file = file.model_copy(deep=True)
-    for holder, place in _places(file):
-        holder[place.path[-1]] = ""
+    for config, place in _places(file):
+        place.holder(config)[place.path[-1]] = ""
     return file
 
 
@@ -95,7 +95,7 @@ def _mask_for(secret: str, host: str, workspace_id: int) -> str:
 
 
 def revealer(file: FlowFile, workspace_id: int) -> Reveal:
-    masks = {holder[place.path[-1]].replace("\0", "") for holder, place in _places(file)}
+    masks = {place.text_in(config).replace("\0", "") for config, place in _places(file)}
     stored = Secret.objects.filter(workspace=workspace_id, mask__in=masks)
     return partial(_reveal, {(secret.mask, secret.host_digest): secret.encrypted for secret in stored})
 

@@ -8,7 +8,7 @@ from runtime.engine.effects import ERROR, NEXT, Act, Status
 from runtime.engine.forms import Settings, form_fields
 from runtime.engine.formulas.words import Words
 from runtime.engine.templates import Templates
-from runtime.engine.values import Value
+from runtime.engine.values import Value, as_text
 
 Shape: TypeAlias = Literal["start", "step", "decision", "loop", "ending", "terminal", "jump"]
 
@@ -63,6 +63,10 @@ class SecretPlace:
         for name in self.path[:-1]:
             config = config[name]
         return config
+
+    def text_in(self, config: dict[str, Value]) -> str:
+        """A key of digits alone may have been typed as a number."""
+        return as_text(self.holder(config)[self.path[-1]])
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from runtime.engine.problems import Problem
 from runtime.engine.redaction import MASK
 from runtime.engine.scope import Scope
 from runtime.engine.settings import FlowSettings, StepSettings
-from runtime.engine.templates import Templates
+from runtime.engine.templates import Templates, secrets_in_formulas
 from runtime.engine.values import Value, dump_json, shorten
 
 Reveal: TypeAlias = Callable[[str, str], str | None]
@@ -106,14 +106,14 @@ class _Planner:
         if places := list(model.secret_places(config)):
             config = copy.deepcopy(config)
         for place in places:
-            holder, name = place.holder(config), place.path[-1]
-            if (secret := self.reveal(holder[name], place.host) if MASK in holder[name] else holder[name]) is None:
+            name, typed = place.path[-1], place.text_in(config)
+            if (secret := self.reveal(typed, place.host) if MASK in typed else typed) is None:
                 cause = "is not stored for this address" if place.host else "is not stored in this workspace"
                 message = f"{node.name}: The hidden value of “{shorten(name, 40)}” {cause}. Enter it again."
                 self.plan.problems.append(Problem("BAD_CONFIG", node.node_id, message, setting=place.path[0]))
                 return None
-            holder[name] = secret
-            self.plan.secrets.append(secret)
+            place.holder(config)[name] = secret
+            self.plan.secrets += secret, *secrets_in_formulas(secret)
         return config
 
     def _compile(self, node: PlannedNode, model: type[Node], config: Value) -> None:

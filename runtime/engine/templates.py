@@ -19,6 +19,7 @@ from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_text, wrong_value
 
 _Result = TypeVar("_Result")
+_SHORTEST_KEY = 8
 
 
 class Templates:
@@ -214,3 +215,19 @@ def _fields_in(tree: nodes.Node, *, optional: bool) -> Iterator[FieldUse]:
     guarded = isinstance(tree, nodes.Test | nodes.CondExpr | nodes.And | nodes.Or) and tree.find(nodes.Test)
     for child in tree.iter_child_nodes():
         yield from _fields_in(child, optional=optional or forgiving or bool(guarded) or isinstance(tree, nodes.Test))
+
+
+def secrets_in_formulas(source: str) -> list[str]:
+    """The texts and numbers written in its formulas that are long enough for a key, as in `{{ 'sk-0123456789' }}`."""
+    try:
+        trees = [piece for piece in parse_template(source) if not isinstance(piece, str)]
+    except BadFormula:
+        return []
+    return [text for tree in trees for text in _written_in(tree) if len(text) >= _SHORTEST_KEY]
+
+
+def _written_in(tree: nodes.Node) -> Iterator[str]:
+    if isinstance(tree, nodes.Const):
+        yield as_text(tree.value)
+    for child in tree.iter_child_nodes(exclude=("arg", "test")):  # A field's name and a condition are not sent.
+        yield from _written_in(child)

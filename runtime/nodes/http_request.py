@@ -149,8 +149,9 @@ class HttpRequest(Node):
 
     @classmethod
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
+        host = origin_of(as_text(config.get("url"))) or f"/{as_text(config.get('connection'))}"
         for path in secrets_among(config.get("headers")):
-            yield SecretPlace(("headers", *path), origin_of(as_text(config.get("url"))))
+            yield SecretPlace(("headers", *path), host)
 
     def compile(self, templates: Templates) -> Act:
         method_of = templates.choice(self.method, _METHODS)

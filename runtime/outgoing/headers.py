@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from runtime.engine.errors import BadFormula, StepError
 from runtime.engine.formulas.syntax import parse_template
 from runtime.engine.redaction import MASK
-from runtime.engine.values import Value, wrong_value
+from runtime.engine.templates import secrets_in_formulas
+from runtime.engine.values import Value, as_text, wrong_value
 
-_CREDENTIAL = re.compile(
+_SURELY_CREDENTIAL = re.compile(
     r"authorization|cookie|(?<!page-)token|secret|passw|signature|credential|^(x-)?(key|auth)$|-auth$"
     r"|(api|access|auth|app|client|private|master|license|subscription|functions|account|service)[-_]?key",
     re.IGNORECASE,
 )
+_LIKELY_CREDENTIAL = re.compile(
+    r"authenticat|jwt|bearer|passphrase|passcode|session([-_]?id)?$|(^|[-_])(pass|pwd)$"
+    r"|(admin|application|consumer|developer|ingest|insert|integration|partner|security|session|user|write)[-_]?key",
+    re.IGNORECASE,
+)
+# An ordinary word after "Basic", as in "Basic subscription", is no token.
+_SIGNS_IN = re.compile(r"\s*+(?:(?i:bearer) ++\S|(?i:basic) ++(?:\{\{|\S[a-z]*+\S++\s*+$))")
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SCHEME = re.compile(r"\s*([A-Za-z]{1,12}[ =]\s*)?")
@@ -21,16 +30,24 @@ _NAMING_A_HOST = frozenset({"host", "x-forwarded-host"})
 _NAME_IN_A_FORMULA = re.compile(r"""(?<![\w-])([\w-]{1,200}+)["']?\s*+:""")
 
 
+@lru_cache(maxsize=256)
 def is_credential(name: str) -> bool:
-    return _CREDENTIAL.search(name) is not None
+    return bool(_SURELY_CREDENTIAL.search(name) or _LIKELY_CREDENTIAL.search(name))
+
+
+def holds_credential(name: str, value: str) -> bool:
+    return is_credential(name) or _SIGNS_IN.match(value) is not None
 
 
 def is_typed_credential(name: str, template: str) -> bool:
+    """Sure enough to refuse a setting for. What only looks like a credential is hidden, and never stops a flow."""
+    return _SURELY_CREDENTIAL.search(name) is not None and _is_typed_out(template)
+
+
+def _is_typed_out(template: str) -> bool:
     """`Bearer {{ nodes.login.body.token }}` holds no secret of its own, and stays open to editing."""
-    if not is_credential(name) or not template.strip():
-        return False
     if "{{" not in template:
-        return True
+        return bool(template.strip())
     try:
         return not _SCHEME.fullmatch("".join(piece for piece in parse_template(template) if isinstance(piece, str)))
     except BadFormula:
@@ -39,10 +56,13 @@ def is_typed_credential(name: str, template: str) -> bool:
 
 def secrets_among(headers: Value) -> Iterator[tuple[str, ...]]:
     """The paths to the credentials that are typed into a setting of headers, or to their masks."""
-    if isinstance(headers, str) and (MASK in headers or any(map(is_credential, _NAME_IN_A_FORMULA.findall(headers)))):
+    if isinstance(headers, str) and (
+        MASK in headers or any(map(_SURELY_CREDENTIAL.search, _NAME_IN_A_FORMULA.findall(headers)))
+    ):
         yield ()
     for name, value in headers.items() if isinstance(headers, dict) else ():
-        if isinstance(value, str) and (MASK in value or is_typed_credential(name, value)):
+        text = "" if isinstance(value, bool | list | dict) else as_text(value)
+        if MASK in text or (holds_credential(name, text) and (_is_typed_out(text) or secrets_in_formulas(text))):
             yield (name,)
 
 

@@ -98,6 +98,18 @@ def test_a_sound_flow_has_no_problems(file):
     assert problems(file) == set()
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"url": URL, "headers": {"X-Api-Key": 47110815}},
+        {"url": URL, "headers": "{{ {'X-Session-Id': payload.session} }}"},
+        {"url": "/orders", "connection": "shop", "headers": {"X-JWT": "k-47110815", "X-As": "Bearer k-47110815"}},
+    ],
+)
+def test_a_flow_that_was_stored_with_a_credential_in_clear_can_still_run(config):
+    assert plan_of(flow("start > call > end", call=node("HTTP_REQUEST", **config))).problems == []
+
+
 PARTS = [
     set_(n="{{ payload.n + 1 }}"),
     set_(n="{{ 6 / (payload.n - 2) }}"),

@@ -130,6 +130,40 @@ def test_a_typed_credential_is_in_no_reply_history_or_log_even_when_echoed(circu
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "typed", "sent"),
+    [
+        *((name, "k-47110815", "k-47110815") for name in ("Authentication", "X-Admin-Key", "X-JWT", "X-Session-Id")),
+        ("DD-APPLICATION-KEY", "k-47110815", "k-47110815"),
+        ("X-Custom", "Bearer k-47110815", "Bearer k-47110815"),
+        ("X-Custom", "Basic dX47110815", "Basic dX47110815"),
+        ("X-Api-Key", 47110815, "47110815"),
+        ("Authorization", "Bearer {{ 'k-47110815' }}", "Bearer k-47110815"),
+        ("X-Api-Key", "{{ payload.key | default('k-47110815') }}", "k-47110815"),
+    ],
+)
+def test_a_credential_is_hidden_however_it_is_typed(circus, service, name, typed, sent):
+    shop = service(lambda received: {"saw": received.headers[name.lower()]})
+    saved = circus.publish(flow("start > call > end", call=get(shop.url, headers={name: typed})))
+    run = circus.run(saved)
+    assert shop.received[0].headers[name.lower()] == sent
+    assert "47110815" not in json.dumps([saved, run, circus.get(f"flows/{saved['id']}/export/")])
+
+
+def test_a_header_that_holds_no_credential_stays_readable(circus):
+    headers = {
+        "Idempotency-Key": "order-47110815",
+        "X-Event-Key": "repo:push",
+        "X-Plan": "Basic subscription",
+        "X-Count": 47110815,
+        "X-Session-Id": "{{ payload['session of the day'] }}",
+        "Authorization": "{{ 'Bearer ' ~ payload.token }}",
+        "X-Api-Key": "{{ payload.live if payload.stage == 'production' else payload.test }}",
+    }
+    saved = circus.save(flow("start > call", call=get("https://shop.example", headers=headers)))
+    assert saved["nodes"][1]["config"]["headers"] == headers
+
+
 def test_a_mask_is_asked_for_again_for_another_host_or_if_it_was_never_stored(circus):
     def problems(url, key):
         return circus.save(flow("start > call:error > end", call=get(url, headers={"X-Api-Key": key})))

@@ -71,12 +71,12 @@ def test_a_flow_can_check_a_credential_that_history_never_shows(circus):
         copy=set_(h="{{ request }}"),
         check=check,
     )["webhookUrl"]
-    run = circus.finish(
-        {"id": request("POST", f"{url}?page=2", {}, {"Authorization": "Bearer caller-4711"})[1]["runId"]}
-    )
+    headers = {"Authorization": "Bearer caller-4711", "X-JWT": "second-4711", "X-As": "Bearer third-4711"}
+    run = circus.finish({"id": request("POST", f"{url}?page=2", {}, headers)[1]["runId"]})
     assert (run["status"], run["request"]["query"]) == ("success", {"page": "2"})
     steps = [circus.get(f"runs/{run['id']}/steps/{step}/") for step in range(1, 6)]
-    assert "caller-4711" not in json.dumps([run, circus.log(run), steps])
+    shown = json.dumps([run, circus.log(run), steps])
+    assert [word for word in ("caller-4711", "second-4711", "third-4711") if word in shown] == []
 
 
 def test_a_credential_that_is_handed_down_to_sub_flows_works_there_and_is_never_shown(circus, service):
