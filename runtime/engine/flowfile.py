@@ -3,18 +3,45 @@
 from collections import Counter
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 from pydantic.alias_generators import to_camel
 
-from runtime.engine.values import Value, shorten
+from runtime.engine.formulas.numbers import spelt_number
+from runtime.engine.values import Value, as_text, shorten
 
 MAX_NODES = 2000
 MAX_WIRES = 10_000
 
+
+def _if_readable(value: Value, read: ValidatorFunctionWrapHandler) -> Value:
+    try:
+        return read(value)
+    except ValidationError:
+        return None
+
+
+def _as_pair(point: Value) -> Value:
+    return [point.get("x"), point.get("y")] if isinstance(point, dict) else point
+
+
+_OR_NONE = WrapValidator(_if_readable)
+_NULL_IS_EMPTY = BeforeValidator(lambda rows: [] if rows is None else rows)
+
+Text = Annotated[str, BeforeValidator(as_text)]
 NodeId = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
-Name = Annotated[str, AfterValidator(lambda text: shorten(" ".join(text.replace("\0", "").split()), 200))]
+Name = Annotated[Text, AfterValidator(lambda text: shorten(" ".join(text.replace("\0", "").split()), 200))]
 Coordinate = Annotated[float, PlainSerializer(lambda number: int(number) if number.is_integer() else number)]
-Point = Annotated[list[Coordinate], Field(min_length=2, max_length=2)]
+Point = Annotated[list[Coordinate], Field(min_length=2, max_length=2), BeforeValidator(_as_pair)]
 
 
 class NotAGraph(ValueError):
@@ -22,7 +49,13 @@ class NotAGraph(ValueError):
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        populate_by_name=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
 
 
 class Pin(_Part):
@@ -34,36 +67,38 @@ class Pin(_Part):
 
 class FileNode(_Part):
     node_id: NodeId
-    type: str = ""
+    type: Text = ""
     label: Name | None = None
-    position: Point | None = None
+    position: Annotated[Point | None, _OR_NONE] = None
     config: Value = Field(default_factory=dict)
     retry: Value = None
     timeout_seconds: Value = None
-    pin: Pin | None = None
+    pin: Annotated[Pin | None, _OR_NONE] = None
 
 
 class FileWire(_Part):
     source: str
-    source_port: Annotated[str | None, AfterValidator(lambda port: port or "next")] = "next"
+    source_port: Annotated[Text | None, AfterValidator(lambda port: port or "next")] = "next"
     target: str
 
 
 class Note(_Part):
     note_id: NodeId
-    text: str = ""
-    position: Point | None = None
-    size: Point | None = None
+    text: Text = ""
+    position: Annotated[Point | None, _OR_NONE] = None
+    size: Annotated[Point | None, _OR_NONE] = None
 
 
 class FlowFile(_Part):
-    format: Literal[1] = 1
+    format: Annotated[
+        Literal[1], BeforeValidator(lambda given: 1 if given is None or spelt_number(given) == 1 else given)
+    ] = 1
     name: Annotated[Name, AfterValidator(lambda name: name or "Untitled flow")] = "Untitled flow"
-    description: str = ""
+    description: Text = ""
     settings: Value = Field(default_factory=dict)
     nodes: Annotated[list[FileNode], Field(max_length=MAX_NODES)]
-    edges: Annotated[list[FileWire], Field(max_length=MAX_WIRES)] = Field(default_factory=list)
-    notes: Annotated[list[Note], Field(max_length=MAX_NODES)] = Field(default_factory=list)
+    edges: Annotated[list[FileWire], Field(max_length=MAX_WIRES), _NULL_IS_EMPTY] = Field(default_factory=list)
+    notes: Annotated[list[Note], Field(max_length=MAX_NODES), _NULL_IS_EMPTY] = Field(default_factory=list)
 
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_none=True)
@@ -88,9 +123,9 @@ def read_flow(data: Value) -> FlowFile:
 
 
 def _explain(error: ValidationError) -> str:
-    detail = error.errors(include_input=False)[0]
+    detail = error.errors()[0]
     where = ".".join(map(str, detail["loc"]))
-    if where == "format":
+    if where == "format" and (spelt_number(detail["input"]) or 0) > 1:
         return "This flow file has a format that this version of Circus does not know. Upgrade Circus to open it."
     if detail["type"] == "too_long" and len(detail["loc"]) == 1:
         return f"A flow holds at most {detail['ctx']['max_length']:,} {where}. Move some into a sub flow."

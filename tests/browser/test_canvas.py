@@ -129,7 +129,7 @@ def test_pasted_json_is_added_digit_for_digit_and_anything_else_is_explained(edi
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     for text, answer in [
         ("Dear all", "There are no nodes to paste"),
-        ('{"type": "LOG", "position": "here"}', "This is not a flow file"),
+        ('{"nodes": "here"}', "This is not a flow file"),
         ('{"type": "MAPPER", "label": "<b>Pasted</b>", "config": {"fields": {"n": ' + digits + "}}}", "<b>Pasted</b>"),
     ]:
         page.evaluate("text => navigator.clipboard.writeText(text)", text)

@@ -88,6 +88,8 @@ def test_a_stale_save_is_refused_and_changes_nothing(client, flow):
         (lambda flow: [flow], "not a flow file"),
         (lambda flow: flow | {"nodes": flow["nodes"] * 2}, "used 2 times"),
         (lambda flow: flow | {"nodes": flow["nodes"][:1]}, "no such node"),
+        (lambda flow: flow | {"format": 2}, "Upgrade Circus"),
+        (lambda flow: flow | {"format": "json"}, "should be 1"),
         (lambda flow: flow | {"revision": None}, "revision"),
     ],
 )
@@ -95,6 +97,26 @@ def test_a_save_that_is_no_graph_is_refused_and_loses_no_draft(client, flow, spo
     reply = client.put(address(flow), spoil(flow))
     assert (reply.status_code, words in reply.json()["detail"]) == (400, True)
     assert client.get(address(flow)).json() == flow
+
+
+@pytest.mark.parametrize("file_format", [None, "1"])
+def test_a_graph_is_saved_however_loosely_the_rest_is_written(client, file_format):
+    nodes = [
+        {"nodeId": 1, "type": "START", "label": 7, "position": {"x": 1, "y": 2}, "pin": "none"},
+        {"nodeId": "a", "type": None, "position": [1]},
+        {"nodeId": "b", "type": 5},
+    ]
+    file = {"format": file_format, "name": 2030, "description": None, "notes": None, "nodes": nodes}
+    saved = client.post("/api/v1/flows/", file | {"edges": [{"source": 1, "sourcePort": 1, "target": "a"}]}).json()
+    assert (saved["format"], saved["name"], saved["description"]) == (1, "2030", "")
+    assert saved["nodes"][:2] == [
+        {"nodeId": "1", "type": "START", "label": "7", "position": [1, 2], "config": {}},
+        {"nodeId": "a", "type": "", "config": {}},
+    ]
+    errors = {(each["code"], each["nodeId"]) for each in saved["problems"] if each["severity"] == "error"}
+    assert errors == {("UNKNOWN_PORT", "1"), ("UNKNOWN_TYPE", "a"), ("UNKNOWN_TYPE", "b")}
+    emptied = client.put(address(saved), saved | {"name": None, "edges": None}).json()
+    assert (emptied["name"], emptied["edges"]) == ("Untitled flow", [])
 
 
 def test_a_draft_with_errors_saves_but_neither_publishes_nor_runs(client, flow):

@@ -164,7 +164,7 @@ def test_other_peoples_flows_and_runs_are_not_found_and_bad_questions_are_refuse
     mine.ask("input", 404, run=circus.run(flow("start > end"))["id"])
     mine.ask("input", 404, nodeId="gone")
     mine.ask("input", 400, run="yesterday")
-    mine.ask("output", 400, node={"type": ["no"]})
+    mine.ask("output", 400, node=["no"])
     stranger = {"Authorization": f"Bearer {circus.command('token', 'stranger@example.com')}"}
     for what in ("input", "output", "formula", "rule", "test"):
         circus.expect(404, "POST", f"{mine.path}/{what}/", mine.where, stranger)
