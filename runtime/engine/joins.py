@@ -36,7 +36,11 @@ class Held:
         branches = [branch for _, _, branch, _ in self.messages]
         sent = dict(sorted((entry for branch in branches for entry in branch.sent.items()), key=lambda e: e[1][0]))
         error = next((branch.error for branch in reversed(branches) if branch.error), None)
-        return Branch(sent, error, self.within, _where_they_parted([branch.fork for branch in branches]))
+        forks = tuple(dict.fromkeys(branch.fork for branch in branches))
+        fork = _where_they_parted(forks)
+        if self.merges and len(forks) > 1:
+            fork = Fork(fork, max(map(_depth, forks)) + 1, None, forks)
+        return Branch(sent, error, self.within, fork)
 
 
 class Joins:
@@ -99,7 +103,11 @@ def _by_name(messages: list[Message]) -> dict[str, Value]:
     return named
 
 
-def _where_they_parted(forks: list[Fork | None]) -> Fork | None:
+def _depth(fork: Fork | None) -> int:
+    return fork.depth if fork else -1
+
+
+def _where_they_parted(forks: tuple[Fork | None, ...]) -> Fork | None:
     common = forks[0]
     for other in forks[1:]:
         fork = other
@@ -114,15 +122,27 @@ def _where_they_parted(forks: list[Fork | None]) -> Fork | None:
 
 def _merge_branches(branches: list[tuple[Fork | None, Value]]) -> Value:
     """Merge those that parted last first, each against the payload at its own parting."""
-    at: dict[Fork | None, list[Value]] = {}
-    for fork, payload in branches:
-        at.setdefault(fork, []).append(payload)
-    while True:
-        fork = max(at, key=lambda fork: fork.depth if fork else -1)
-        merged = _merge(fork.payload if fork else _ABSENT, at.pop(fork), ())
-        if not at or fork is None:
-            return merged
-        at.setdefault(fork.before, []).append(merged)
+    payloads = {number: payload for number, (_, payload) in enumerate(branches)}
+    at: dict[Fork | None, list[int]] = {}
+    for number, (fork, _) in enumerate(branches):
+        at.setdefault(fork, []).append(number)
+    merged_into: dict[int, int] = {}
+
+    def standing_for(number: int) -> int:
+        while number in merged_into:
+            number = merged_into[number]
+        return number
+
+    while len(payloads) > 1:
+        fork = max(at, key=_depth)
+        first, *others = dict.fromkeys(map(standing_for, at.pop(fork)))
+        if others:
+            versions = [payloads[first], *map(payloads.pop, others)]
+            payloads[first] = _merge(fork.payload if fork else _ABSENT, versions, ())
+            merged_into |= dict.fromkeys(others, first)
+        for earlier in (fork.merged or (fork.before,)) if fork else ():
+            at.setdefault(earlier, []).append(first)
+    return payloads.popitem()[1]
 
 
 def _same(a: Value, b: Value) -> bool:

@@ -53,6 +53,8 @@ class Fork(Struct, eq=False):
     before: Fork | None
     depth: int
     payload: Value
+    merged: tuple[Fork | None, ...] = ()
+    """Set where branches met instead: the forks that they came from, whose changes the message now holds."""
 
 
 class Branch(Struct, eq=False):
