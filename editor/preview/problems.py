@@ -91,9 +91,13 @@ class _Known:
             return "an error, but no “If it fails” route leads to it. Wire one here, or pick another field."
         if root == "nodes" and keys:
             source = self.plan.nodes.get(str(keys[0]))
-            if source is None or source not in self.incoming or not self.reach(source) >> node.index & 1:
-                name = source.name if source else "a node that has been removed"
-                return f"the result of {name}, which does not come before it. Pick a field of an earlier node."
+            if source is None:
+                name = shorten(str(keys[0]), 60)
+                return (
+                    f"the result of “{name}”, but the flow has no node with that id. Pick a field of an earlier node."
+                )
+            if source not in self.incoming or not self.reach(source) >> node.index & 1:
+                return f"the result of {source.name}, which does not come before it. Pick a field of an earlier node."
             return self._missing(keys[1:], self._sent_by(source), f"{source.name} does not provide")
         return None
 

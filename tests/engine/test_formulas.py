@@ -53,6 +53,10 @@ def evaluate(template, payload=DATA, **scope):
         ("{{ {'a': {'b': 1}} }}", '{"a":{"b":1}}'),
         ("{{ payload.no.such | default(0) }}", "0"),
         ("{{ [payload.none | default('x'), 0 | default('x')] }}", '["x",0]'),
+        ("{{ [0 | default(payload.no), 1 | default(fallback=payload.no.such)] }}", "[0,1]"),
+        ("{{ payload.no | default(payload.nor) | default(payload.keys) }}", '"k"'),
+        ("{{ [payload.items[2.0], payload.items['1.0']] }}", "[2,1]"),
+        ("{{ payload.whole-payload.items[0]-round(1.2)-1 }}", "7"),
         ("{{ 'yes' if 2 in payload.items and not payload.none else 'no' }}", '"yes"'),
         ("{{ payload.no is defined }}", "false"),
         ("{{ round(payload.price * 2, 1) }}", "40"),
@@ -77,6 +81,11 @@ def test_days_keep_their_time_across_a_clock_change_and_hours_do_not():
         ("{{ payload.prise }}", "no field “prise”; the nearest is “price”"),
         ("{{ payload.items.price }}", "a list of 3 items"),
         ("{{ payload.items[3] }}", "no item [3] in a list of 3"),
+        ("{{ payload.items[0.5] }}", "no item [0.5] in a list of 3"),
+        ("{{ payload.items.length }}", "written | length"),
+        ("{{ payload.Keys }}", "the nearest is “keys”"),
+        ("{{ payload.none | default(payload.prise) }}", "no field “prise”"),
+        ("{{ 'a' + 'b' }}", "to join text"),
         ("{{ payload.__class__ }}", "no field “__class__”"),
         ("{{ payload['First name'] * 2 }}", "“Zoë” is not a number"),
         ("{{ 'a' * 1000000 }}", "“a” is not a number"),
@@ -121,6 +130,35 @@ def test_what_is_no_formula_is_refused_before_running(template):
 
 
 @pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("1 +", "is unfinished"),
+        ("(1 + '$?'", "is unfinished"),
+        ("1)", "Check its signs"),
+        ("'open", "Close its quote"),
+        ("$json.n", "without $"),
+        ("payload.a && payload.b", "“and”"),
+        ("payload.a || payload.b", "“or”"),
+        ("payload.a === 1", "== or !="),
+        ("!payload.a", "“not”"),
+        ("payload.a ? 1 : 2", "a if test else b"),
+        ("payload?.a", "default"),
+        ("payload.a == “yes”", "straight quotes"),
+        ("paylod.n", "Did you mean payload?"),
+        ("items", "payload.items"),
+        ("payload.First name", "payload['First name']"),
+        ("round(payload.Unit price, 2)", "payload['Unit price']"),
+        ("payload.a payload.b", "Put a sign"),
+        ("payload.x-api-key | upper", "payload['x-api-key']"),
+    ],
+)
+def test_a_slip_in_a_formula_is_answered_with_what_to_write(formula, words):
+    with pytest.raises(BadFormula) as caught:
+        Templates().value("{{ " + formula + " }}")
+    assert words in str(caught.value)
+
+
+@pytest.mark.parametrize(
     "formula",
     [
         "payload | replace('a', payload)",
@@ -156,6 +194,7 @@ def test_a_formula_cannot_eat_the_memory(formula):
         ("{{ payload.long }}", "starts_with", 123, True),
         ("{{ payload.keys }}", "ends_with", "K", False),
         ("a" * 5000 + "!", "matches", "^(a+)+$", False),
+        ("Zoë", "matches", r"^\pL+$", True),
         ("{{ payload.nothing }}", "is_empty", None, True),
         ("{{ {} }}", "is_empty", None, True),
         (0, "is_empty", None, False),

@@ -77,6 +77,11 @@ def test_a_group_is_named_by_a_field_or_a_formula_and_can_keep_its_rows(through,
     ]
 
 
+def test_the_smallest_of_words_fails_without_comparing_a_word_with_itself(through):
+    error = through("SUMMARIZE", SALES, totals=[total("min", "region")])
+    assert "“North” is neither a number nor a date, so it cannot be put in order" in error["message"]
+
+
 def test_codes_that_differ_by_their_zeros_are_different_groups(through):
     rows = [{"c": {"id": code}} for code in ("007", 7, "7", 7.0)]
     grouped = through("SUMMARIZE", rows, totals=[{"name": "n", "op": "count"}], groupBy="c.id")

@@ -42,7 +42,7 @@ def test_a_misspelt_field_is_a_warning_at_its_setting_with_the_nearest_name():
         ("start > end", {"end": says("input.cost")}, "Start does not declare"),
         ("start > a > end", {"a": set_(total=1), "end": says("nodes.a.cost")}, "“a” does not provide"),
         ("start > a > b > end", {"a": log("{{ nodes.b }}"), "b": set_(x=1)}, "does not come before it"),
-        ("start > end", {"end": says("nodes.gone.x")}, "has been removed"),
+        ("start > end", {"end": says("nodes.gone.x")}, "“gone”, but the flow has no node with that id"),
         ("start > end", {"end": says("loop.index")}, "not inside a loop"),
         ("start > end", {"end": says("error.message")}, "no “If it fails” route"),
         ("start > l:each > l:done > end", {"l": each("{{ payload.rows }}"), "end": says("payload.price")}, "price"),

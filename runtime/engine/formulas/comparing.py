@@ -74,7 +74,8 @@ def in_order(scope: Scope, left: Value, right: Value) -> tuple[Any, Any]:
     if first and second:
         return first.timestamp(), second.timestamp()
     if a is None and first is None:
-        raise wrong_value(left, f"is neither a number nor a date, so it cannot be compared with {quote(right)}")
+        so = "it cannot be put in order" if left == right else f"it cannot be compared with {quote(right)}"
+        raise wrong_value(left, f"is neither a number nor a date, so {so}")
     if b is None and second is None:
         raise wrong_value(right, f"is neither a number nor a date, so {quote(left)} cannot be compared with it")
     raise StepError(f"{quote(left)} and {quote(right)} cannot be compared: one is a number, the other a date")

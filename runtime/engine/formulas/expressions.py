@@ -117,6 +117,9 @@ class Expressions:
         if name == "item" and not self.has_item:
             raise BadFormula("“item” is known only in steps that go through a list. In a loop, write loop.item.")
         if name not in NAMES:
+            # A plural, such as "items", is more likely a field than a slip.
+            if name.removesuffix("s") not in NAMES and (meant := nearest(name, NAMES, 0.8)):
+                raise BadFormula(f"“{name}” is not known. Did you mean {meant}?")
             raise BadFormula(f"“{name}” is not known. For a field write payload.{name}, and for text use quotes.")
         if name == "nodes":
             self.nodes_read.add(EVERY_NODE)
@@ -160,13 +163,18 @@ class Expressions:
             raise BadFormula("A field cannot be called. Put a function after a bar, as in payload.name | upper.")
         if (function := FUNCTIONS.get(name)) is None:
             raise BadFormula(f"There is no function “{name}”. The nearest is “{nearest(name, FUNCTIONS)}”.")
-        arguments = [self.compile(argument) for argument in given]
-        named = {str(keyword.key): self.compile(keyword.value) for keyword in tree.kwargs}
+        fallback = self._fallback if function.forgives_missing else self.compile
+        arguments = [(fallback if at == 1 else self.compile)(argument) for at, argument in enumerate(given)]
+        named = {str(k.key): (fallback if k.key == "fallback" else self.compile)(k.value) for k in tree.kwargs}
         if tree.dyn_args or tree.dyn_kwargs or not function.accepts(len(arguments), named):
             raise BadFormula(f"“{name}” is not given the right values. Use it like this: {function.example}")
         if function.forgives_missing:
             arguments[0] = operators.or_nothing(arguments[0])
         return function.bind(arguments, named)
+
+    def _fallback(self, tree: nodes.Node) -> Formula:
+        formula = self.compile(tree)
+        return formula if isinstance(tree, nodes.Const) else operators.or_its_absence(formula)
 
 
 def _is(test: str, operand: Formula) -> Formula:

@@ -17,9 +17,9 @@ _MISSPELT = 0.6
 """Two names at least this alike are taken for one name with a typing mistake."""
 
 
-def nearest(name: str, names: Iterable[str]) -> str | None:
+def nearest(name: str, names: Iterable[str], least_likeness: float = 0) -> str | None:
     by_lower = {known[:100].lower(): known for known in islice(names, 500)}
-    found = difflib.get_close_matches(name[:100].lower(), by_lower, 1, 0)
+    found = difflib.get_close_matches(name[:100].lower(), by_lower, 1, least_likeness)
     return by_lower[found[0]] if found else None
 
 
@@ -35,6 +35,8 @@ class MissingField(Missing):
         if attribute != "message":
             raise AttributeError(attribute)
         holder, missing = self._holder, f"there is no field “{shorten(self._name, 60)}”"
+        if isinstance(holder, list | str) and self._name.lower() in {"length", "count", "size"}:
+            return f"{missing} in {quote(holder)}; use the function “Count”, written | length"
         if isinstance(holder, list):
             return f"{missing}, because this is a list of {len(holder)} items; go through them with For Each"
         if not isinstance(holder, dict):
@@ -48,10 +50,11 @@ class MissingField(Missing):
 
 
 def read(holder: Value, key: Value) -> Value:
-    if isinstance(holder, list) and type(position := spelt_number(key)) is int:
-        if -len(holder) <= position < len(holder):
-            return holder[position]
-        raise Missing(f"there is no item [{position}] in a list of {len(holder)}; the first item is [0]")
+    if isinstance(holder, list) and (position := spelt_number(key)) is not None:
+        if -len(holder) <= position < len(holder) and (type(position) is int or position == int(position)):
+            return holder[int(position)]
+        shown = shorten(as_text(position), 60)
+        raise Missing(f"there is no item [{shown}] in a list of {len(holder)}; the first item is [0]")
     name = as_text(key)
     if isinstance(holder, dict) and name in holder:
         return holder[name]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from runtime.engine.errors import Missing
+from runtime.engine.errors import Missing, StepError
 from runtime.engine.formulas import numbers
 from runtime.engine.formulas.comparing import contains, equal, in_order
 from runtime.engine.formulas.fields import Formula
@@ -42,7 +42,12 @@ def arithmetic(sign: str, left: Formula, right: Formula) -> Formula:
             exact = on_integers(a, b)
             if exact.bit_length() < max_bits:
                 return exact
-        return calculate(on_decimals, a, b)
+        try:
+            return calculate(on_decimals, a, b)
+        except StepError as error:
+            if sign == "+" and isinstance(text := error.details.get("value"), str) and text in (a, b) and text:
+                error.message += "; to join text, use & (written ~) in place of +"
+            raise
 
     return result
 
@@ -102,5 +107,17 @@ def or_nothing(formula: Formula) -> Formula:
             return formula(scope)
         except Missing:
             return None
+
+    return result
+
+
+def or_its_absence(formula: Formula) -> Formula:
+    """Gives the error in place of a missing field, for a function to raise only if it needs the value."""
+
+    def result(scope: Scope) -> Value:
+        try:
+            return formula(scope)
+        except Missing as absence:
+            return absence.with_traceback(None)
 
     return result

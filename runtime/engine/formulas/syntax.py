@@ -10,14 +10,33 @@ from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 
 from runtime.engine.errors import BadFormula
+from runtime.engine.formulas.fields import NAMES
 from runtime.engine.values import shorten
 
 MAX_FORMULA_CHARACTERS = 4000
 MAX_FORMULA_DEPTH = 60
 
 _JINJA = jinja2.Environment(autoescape=True)  # Only its lexer and parser are used.
-_STRING_OR_BRACE = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[{}]""", re.DOTALL)
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", re.DOTALL)
+_STRING_OR_BRACE = re.compile(_STRING.pattern + "|[{}]", re.DOTALL)
 _STATEMENT = re.compile(r"\{%[-+]?\s*+(?:if|for|set|include|import|macro|block|extends|raw|with)\b")
+_KNOWN = "|".join([*NAMES, "null", "[Nn]one", "[Tt]rue", "[Ff]alse"])
+_DASHED_NAME = re.compile(rf"\.([^\W\d]\w*+-(?!(?:{_KNOWN})\b)[^\W\d][\w-]*+)(?!\s*\()")
+_SPACED_NAME = rf"\.([^\W\d]\w*+(?: (?!(?:and|or|not|in|is|if|else|{_KNOWN})\b)\w++)++)"
+_SLIPS = {
+    r"[“”„‘’«»]": "Use straight quotes, ' or \", in place of curly ones.",
+    r"""["']""": "Close its quote.",
+    r"\$": "A field is written without $, as in payload.name.",
+    r"&&": "Write “and” in place of &&.",
+    r"\|\|": "Write “or” in place of ||.",
+    r"&": "Write ~ to join text.",
+    r"[=!]==|<>": "Write == or != to compare.",
+    r"!(?!=)": "Write “not” in place of !.",
+    r"\?[?.]": "For a field that may be missing, write payload.name | default('…').",
+    r"\?": "Write a choice as “a if test else b”.",
+    _SPACED_NAME: "A name with a space goes in brackets, as in payload['\\1'].",
+}
+"""What people bring along from other tools, and what to write instead. They explain a formula that cannot be read."""
 
 
 @lru_cache(maxsize=8192)
@@ -56,24 +75,34 @@ def _parse_formula(source: str) -> nodes.Expr:
     shown = f"The formula “{shorten(source.strip(), 60)}”"
     if not source.strip():
         raise BadFormula("A formula is empty. Put a field in it, or remove it.")
-    parser = Parser(_JINJA, "")
+    unquoted = _STRING.sub("()", source)
+    parser, tokens = Parser(_JINJA, ""), None
     try:
-        parser.stream = _tokens(source)
+        parser.stream = tokens = _tokens(source)
         tree = parser.parse_expression()
         too_deep = _depth(tree) > MAX_FORMULA_DEPTH
     except RecursionError:
         too_deep = True
     except (jinja2.TemplateSyntaxError, ValueError, ArithmeticError):
-        if parser.stream.current.type == "eof" and parser.stream.closed:
+        if not (fix := _fix_for(unquoted)) and tokens is not None and tokens.closed:
             raise BadFormula(f"{shown} is unfinished. Add what is missing at its end.") from None
-        raise BadFormula(f"{shown} cannot be read. Check its signs, brackets and quotes.") from None
+        raise BadFormula(f"{shown} cannot be read. {fix or 'Check its signs, brackets and quotes.'}") from None
     if too_deep:
         raise BadFormula(f"{shown} has too many parts inside one another. Split it over two steps.")
     if not parser.stream.eos:
         extra = parser.stream.current.value
-        fix = "Write == to compare." if extra == "=" else "Put a sign before it, or remove it."
+        fix = "Write == to compare." if extra == "=" else _fix_for(unquoted) or "Put a sign before it, or remove it."
         raise BadFormula(f"{shown} cannot be read from “{extra}” on. {fix}")
+    if dashed := _DASHED_NAME.search(unquoted):
+        raise BadFormula(
+            f"{shown} reads a dash as minus. A name with one goes in brackets, as in payload['{dashed[1]}']. "
+            "To subtract, write both fields in full."
+        )
     return tree
+
+
+def _fix_for(unquoted: str) -> str | None:
+    return next((found.expand(fix) for slip, fix in _SLIPS.items() if (found := re.search(slip, unquoted))), None)
 
 
 def _tokens(source: str) -> TokenStream:

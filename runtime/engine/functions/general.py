@@ -2,6 +2,7 @@
 
 import uuid as uuids
 
+from runtime.engine.errors import Missing
 from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import Scope
@@ -13,7 +14,11 @@ function = Group("General", ("text", "number", "boolean", "date", "list", "objec
 @function("Or, if missing", 'payload.phone | default("unknown")', "unknown", forgives_missing=True)
 def default(_: Scope, value: Value, fallback: Value = "", also_if_blank: Value = False) -> Value:
     """Uses the fallback when the field is missing or has no value."""
-    return fallback if value is None or (also_if_blank and not value) else value
+    if value is not None and (value or not also_if_blank):
+        return value
+    if isinstance(fallback, Missing):
+        raise fallback
+    return fallback
 
 
 @function("As text", "12 | text", "12")
