@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from runtime.engine.effects import Act, End
 from runtime.engine.endings import MAX_MESSAGE_CHARACTERS
@@ -18,6 +18,7 @@ from runtime.engine.values import Value, as_text
 Message: TypeAlias = Annotated[
     str,
     Field(max_length=MAX_MESSAGE_CHARACTERS),
+    BeforeValidator(as_text),
     Form("Message", "text", "Why the run ended here. It is the first thing that people see in the history."),
 ]
 Output: TypeAlias = Annotated[

@@ -58,7 +58,7 @@ class HttpRequest(Node):
         summary="Call a web service",
         help="Sends a request and passes on the reply's status, headers and body. A status of 400 or more is an "
         "error. A POST or PATCH that may have arrived is never sent twice, unless you mark it as safe to repeat. "
-        "Keys and tokens typed into a header are stored encrypted.",
+        "GET and HEAD send no data. Keys and tokens typed into a header are stored encrypted.",
         synonyms=(
             "api",
             "fetch",
@@ -201,7 +201,13 @@ class HttpRequest(Node):
     def describe(self, words: Words) -> str:
         verb = {"GET": "Fetch", "POST": "Send to", "PUT": "Replace", "PATCH": "Change", "DELETE": "Delete"}
         pages = ", every page" if self.paging else ""
-        return f"{verb.get(self.method, 'Call')} {address_in_words(words(self.url))}{pages}"
+        # This is no problem of the draft: the editor keeps the data, out of sight, when the method is changed.
+        unsent = (
+            f" ({self.method} sends no data)"
+            if self.method in _WITHOUT_BODY and (self.body or self.form or self.file)
+            else ""
+        )
+        return f"{verb.get(self.method, 'Call')} {address_in_words(words(self.url))}{pages}{unsent}"
 
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         return incoming if port == ERROR else frozenset([*self.kind.sample_result, *(["pages"] if self.paging else [])])

@@ -2,15 +2,22 @@ from typing import Annotated
 
 from runtime.engine.effects import NEXT, Act, Send
 from runtime.engine.forms import Form
-from runtime.engine.formulas.numbers import as_number
+from runtime.engine.formulas.numbers import Number, as_number
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates, one_of
+from runtime.engine.templates import Templates, one_of, unless_formula
 from runtime.engine.values import Value, is_empty, wrong_value
 
 _LEVELS = {"debug": "Detail", "info": "Information", "warning": "Warning", "error": "Error"}
 _MAX_COST = 10**12
+
+
+def _as_cost(value: Value) -> Number:
+    amount = 0 if is_empty(value) else as_number(value)
+    if not 0 <= amount <= _MAX_COST:
+        raise wrong_value(value, f"is not a cost from 0 to {_MAX_COST:,}")
+    return amount
 
 
 class Log(Node):
@@ -33,7 +40,9 @@ class Log(Node):
     message: Annotated[Value, Form("Message", "text")] = ""
     level: Annotated[str, one_of(_LEVELS), Form("Level", "choice", choices=_LEVELS)] = "info"
     cost: Annotated[
-        Value, Form("Cost", "value", "Added to what the run has spent.", advanced=True, expects="number")
+        Value,
+        unless_formula(_as_cost),
+        Form("Cost", "value", "Added to what the run has spent.", advanced=True, expects="number"),
     ] = None
 
     def compile(self, templates: Templates) -> Act:
@@ -41,9 +50,7 @@ class Log(Node):
         cost = templates.value(self.cost)
 
         def act(scope: Scope) -> Send:
-            amount = 0 if is_empty(typed := cost(scope)) else as_number(typed)
-            if not 0 <= amount <= _MAX_COST:
-                raise wrong_value(typed, f"is not a cost from 0 to {_MAX_COST:,}")
+            amount = _as_cost(cost(scope))
             scope.log(templates.node_id, message(scope), level(scope))
             scope.charge(amount)
             return NEXT, scope.payload, None

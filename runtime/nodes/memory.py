@@ -4,13 +4,13 @@ from pydantic import Field, model_validator
 
 from runtime.engine.effects import ERROR, NEXT, Act, Steps, Stored
 from runtime.engine.forms import Form
-from runtime.engine.formulas.numbers import EXACT, as_number, calculate
+from runtime.engine.formulas.numbers import EXACT, as_number, calculate, spelt_number
 from runtime.engine.formulas.words import Words, field_label
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Filled, Templates, has_formula, one_of
-from runtime.engine.values import Value, is_empty, wrong_value
+from runtime.engine.values import Value, wrong_value
 from runtime.nodes.patching import with_fields
 
 MAX_KEY_CHARACTERS = 500
@@ -56,8 +56,8 @@ class Memory(Node):
 
     @model_validator(mode="after")
     def _has_an_amount(self) -> Self:
-        if self.action == "add" and is_empty(self.value):
-            raise ValueError("Enter the value to add, such as 1.")
+        if self.action == "add" and not has_formula(self.value) and spelt_number(self.value) is None:
+            raise ValueError("Enter the value to add as a number, such as 1.")
         return self
 
     def compile(self, templates: Templates) -> Act:

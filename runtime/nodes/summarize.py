@@ -13,7 +13,7 @@ from runtime.engine.formulas.numbers import as_number, calculate, divide, total
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
-from runtime.engine.templates import Templates, one_of
+from runtime.engine.templates import Templates, has_formula, one_of
 from runtime.engine.values import Value, as_list, is_empty
 from runtime.lists.rows import (
     INCOMING_LIST,
@@ -66,7 +66,7 @@ _WORK: dict[str, tuple[Prepare, Reduce]] = {
 class Total(Settings):
     op: Annotated[str, one_of(_OPS), Form("Work out", "choice", choices=_OPS)] = "sum"
     field: Annotated[str | None, field_form("Of the field")] = None
-    name: Annotated[str, Field(min_length=1), Form("Call it", "plain", placeholder="total")]
+    name: Annotated[str, Field(min_length=1), Form("Call it", "text", placeholder="total")]
 
     @model_validator(mode="after")
     def _has_a_field(self) -> Self:
@@ -124,7 +124,7 @@ class Summarize(Node):
         str,
         Form(
             "Keep each group's rows in the field",
-            "plain",
+            "text",
             "Type a name for them, to mail each customer their own rows, say.",
         ),
     ] = ""
@@ -144,16 +144,17 @@ class Summarize(Node):
         return [total.name for total in self.totals] + ([self.rows_into] if self.rows_into else [])
 
     def compile(self, templates: Templates) -> Act:
-        items, own_names = templates.value(self.items), self._names
+        items = templates.value(self.items)
         groupings = [compile_column(setting, templates) for setting in self._groupings]
-        group_names = [compile_column_name(setting, templates) for setting in self._groupings]
+        namers = [compile_column_name(setting, templates) for setting in self._groupings]
+        namers += [templates.text(name) for name in self._names]
         tallies = [total.compile(templates) for total in self.totals]
         if self.rows_into:
             tallies.append(lambda _, rows: (list, rows))
 
         def act(scope: Scope) -> Send:
             rows = as_list(items(scope))
-            names = _distinct([name(scope) for name in group_names] + own_names)
+            names = _distinct([name(scope) for name in namers])
             work = [tally(scope, rows) for tally in tallies]
             if not groupings:
                 totals = dict(zip(names, [reduce(cells) for reduce, cells in work], strict=True))
@@ -178,7 +179,7 @@ class Summarize(Node):
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         if port == ERROR:
             return incoming
-        return None if self._groupings else frozenset(self._names)
+        return None if self._groupings or has_formula(self._names) else frozenset(self._names)
 
 
 def _distinct(names: list[str]) -> list[str]:

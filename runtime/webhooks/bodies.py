@@ -31,14 +31,15 @@ def fields_in(encoded: str, charset: str = "utf-8") -> dict[str, Value]:
 
 
 def payload_json_in(body: bytes, content_type: str) -> bytes:
-    if not body or body.isspace():
-        return b"{}"
     media_type = content_type.partition(";")[0].strip().lower()
+    is_json = media_type.endswith(("/json", "+json"))
+    if not body or (is_json and body.isspace()):
+        return b"{}"
     if media_type.startswith("multipart/"):
         raise Refused(415, "Of the multipart types, a webhook takes only multipart/form-data.")
     charset = charset_in(content_type) if ";" in content_type else "utf-8"
     try:
-        if media_type.endswith(("/json", "+json")):
+        if is_json:
             return tidied_json(body if charset == "utf-8" else body.decode(charset).encode())
         text = body.decode(charset).removeprefix("\ufeff").encode().decode()  # Refuses halves of surrogate pairs.
         is_form = media_type == "application/x-www-form-urlencoded"

@@ -95,6 +95,7 @@ ONE_AND_FIVE = [{"left": "{{ item.n }}", "op": "=", "right": n} for n in (1, 5)]
         (node("MAPPER", fields={"a": 1}, keep=WHOLE), "yes", {"given": "yes", "a": 1}),
         (node("MAP_ROWS", items=ROWS, fields={"a": 1}, keep="{{ item.n > 2 }}"), None, [{"a": 1}, {"n": 5, "a": 1}]),
         (node("SUMMARIZE", items=ROWS, totals=[{"name": "t", "op": WHOLE, "field": "n"}]), "average", {"t": 3}),
+        (node("SUMMARIZE", items=ROWS, totals=[{"name": WHOLE, "op": "count"}]), "rows", {"rows": 2}),
         (node("JOIN", mode=WHOLE), "named", {"start": {"given": "named"}}),
         (node("JOIN", mode=WHOLE), "merge", {"given": "merge"}),
     ],

@@ -164,6 +164,11 @@ def test_a_header_that_holds_no_credential_stays_readable(circus):
     assert saved["nodes"][1]["config"]["headers"] == headers
 
 
+def test_the_card_of_a_get_says_that_its_data_is_not_sent(circus):
+    saved = circus.save(flow("start > call", call=get("https://shop.example", json={"a": 1})))
+    assert "GET sends no data" in json.dumps(saved["cards"]["call"])
+
+
 def test_a_mask_is_asked_for_again_for_another_host_or_if_it_was_never_stored(circus):
     def problems(url, key):
         return circus.save(flow("start > call:error > end", call=get(url, headers={"X-Api-Key": key})))

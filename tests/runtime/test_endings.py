@@ -12,6 +12,10 @@ def test_a_stop_gives_its_status_message_and_output(circus):
     assert (last["status"], last["message"], last["externalExecutionId"]) == ("cancelled", run["message"], "x-1")
 
 
+def test_a_number_will_do_for_a_message(circus):
+    assert circus.run(flow("start > end", end=stop("failure", message=404)))["message"] == "404"
+
+
 def test_a_message_that_cannot_be_filled_in_keeps_the_declared_status(circus):
     run = circus.run(flow("start > end", end=stop(message="Sent {{ payload.cuont }}")), {"count": 1})
     assert (run["status"], run["message"]) == ("success", "Sent (unknown)")
@@ -68,7 +72,8 @@ def test_an_ending_cuts_off_calls_and_the_log_names_them(circus, service):
 
 def test_nothing_is_delivered_after_a_limit(circus, service):
     hook = service()
-    file = flow("start > a > a; a > tell", {"maxNodeExecutions": 50}, a=set_(n=1), tell=notify(hook.url))
+    steps = {"a": when(1, "=", 1), "tell": notify(hook.url)}
+    file = flow("start > a:yes > a:yes > tell; a:no > end", {"maxNodeExecutions": 50}, **steps)
     run = circus.run(file)
     assert (ending(run), run["nodeExecutions"], hook.received) == (
         ("failure", "MAX_NODE_EXECUTIONS", "engine", "a"),

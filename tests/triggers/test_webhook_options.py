@@ -169,3 +169,7 @@ def test_a_form_sent_from_a_file_does_not_gain_the_files_last_line_break():
         "note": "a \n",
         "total": "19.99",
     }
+
+
+def test_blank_text_is_kept_as_it_is_while_blank_json_is_an_empty_body():
+    assert [json.loads(payload_json_in(b" \n", kind)) for kind in ("text/plain", "application/json")] == [" \n", {}]
