@@ -5,10 +5,12 @@ from functools import cached_property
 from itertools import groupby, islice
 
 from runtime.engine.effects import ERROR, NEXT
-from runtime.engine.graph import Loops, Reach, is_happy, mask_of
+from runtime.engine.graph import EACH, Loops, Reach, can_finish, is_happy, mask_of
 from runtime.engine.node import Declared
 from runtime.engine.plan import Plan, PlannedNode, Port, Wire
 from runtime.engine.problems import Problem
+
+_FAILED = frozenset({ERROR, "failure"})
 
 
 class Survey:
@@ -31,6 +33,15 @@ class Survey:
 
     def forward(self, wire: Wire) -> bool:
         return wire not in self.loops.ways_back
+
+    @cached_property
+    def slow(self) -> int:
+        """The steps that an ending cuts off."""
+        return self.mask(lambda node: node.is_slow and node.kind.shape != "terminal")
+
+    @cached_property
+    def successes(self) -> int:
+        return mask_of(node for node, declared in self.endings.items() if declared.status == "success")
 
     @cached_property
     def onward(self) -> Reach:
@@ -90,16 +101,19 @@ def _outside_loop(survey: Survey) -> Iterator[Problem]:
 
 
 def _no_way_out(survey: Survey) -> Iterator[Problem]:
-    def is_exit(node: PlannedNode) -> bool:
-        ports = list(filter(is_happy, node.outlets))
-        return not ports or not all(port.wires for port in ports)
+    def ends_the_run(node: PlannedNode) -> bool:
+        return node.kind.shape == "ending" or any(is_happy(port) and not port.wires for port in node.outlets)
 
-    exits, reach = survey.mask(is_exit), Reach(survey.plan, lambda port, _: is_happy(port))
-    trapped = sorted((n for n in survey.reachable if not reach(n) & exits), key=lambda n: reach(n).bit_count())
+    def stays_in_its_pass(port: Port, wire: Wire) -> bool:
+        return is_happy(port) and wire.target not in survey.loops.inside(wire.source)
+
+    exits, reach = survey.mask(ends_the_run), Reach(survey.plan, stays_in_its_pass)
+    finishing = can_finish(survey.plan, stays_in_its_pass)
+    trapped = [node for node in survey.reachable if node not in finishing and not reach(node) & exits]
     reported = 0
-    for node in trapped:  # The nodes that reach the fewest others are the cycle itself.
+    for node in sorted(trapped, key=lambda n: reach(n).bit_count()):  # Those that reach the fewest are the cycle.
         if not reach(node) & reported:
-            reported |= reach(node)
+            reported |= 1 << node.index
             message = f"The wires through {node.name} go round for ever. Add an If that leads out to a Stop."
             yield Problem("NO_WAY_OUT", node.node_id, message)
 
@@ -132,12 +146,21 @@ def _terminates(survey: Survey) -> Iterator[Problem]:
 
 
 def _shared_endings(survey: Survey) -> Iterator[Problem]:
+    def outcome(port: Port) -> str:
+        """A route that a person has named says nothing of how its step went."""
+        return port.name if port.name == ERROR or port.name in port.node.kind.ports else NEXT
+
     endings, reported = mask_of(survey.endings), 0
+    working = Reach(
+        survey.plan, lambda port, wire: outcome(port) not in {*_FAILED, "cancelled"} and survey.forward(wire)
+    )
     for node in survey.reachable:
-        for wire in filter(survey.forward, node.ports[ERROR].wires if ERROR in node.ports else []):
-            after_error = survey.happily(wire.target)
+        for wire in filter(
+            survey.forward, (w for port in node.outlets if outcome(port) in _FAILED for w in port.wires)
+        ):
+            after_error = working(wire.target)
             tries_again = after_error >> node.index & 1
-            if not tries_again and (shared := after_error & survey.happily(node) & endings & ~reported):
+            if not tries_again and (shared := after_error & working(node) & endings & ~reported):
                 reported |= shared
                 ending = survey.first_in(shared)
                 message = (
@@ -149,26 +172,27 @@ def _shared_endings(survey: Survey) -> Iterator[Problem]:
 
 def _parallel_branches(survey: Survey) -> Iterator[Problem]:
     forks = [port for node in survey.reachable for port in node.outlets if len(port.wires) > 1]
-    slow = survey.mask(lambda node: node.is_slow and node.kind.shape != "terminal")
+    slow, successes = survey.slow, survey.successes
     if not forks or not slow:
         return
     calls, joins = slow & survey.mask(lambda node: node.kind.calls_out), survey.mask(lambda node: node.kind.joins)
     endings = mask_of(survey.endings)
-    successes = mask_of(node for node, declared in survey.endings.items() if declared.status == "success")
     pausing = {loop for node in survey.nodes if node.is_slow for loop in survey.loops.inside(node)}
 
     def goes_straight_on(port: Port, wire: Wire) -> bool:
-        pauses = port.node.is_slow or (port.node in pausing and port.name != "each")
+        pauses = port.node.is_slow or (port.node in pausing and port.name != EACH)
         return not pauses and goes_unjoined(port, wire)
 
     def goes_unjoined(port: Port, wire: Wire) -> bool:
-        return is_happy(port) and survey.forward(wire) and not port.node.kind.joins
+        return survey.forward(wire) and not port.node.kind.joins
 
     at_once, unjoined = Reach(survey.plan, goes_straight_on), Reach(survey.plan, goes_unjoined)
+    happily_unjoined = Reach(survey.plan, lambda port, wire: is_happy(port) and goes_unjoined(port, wire))
 
     def ending_unjoined(ender: PlannedNode, worker: PlannedNode) -> int:
+        """An error that fails the run is meant to cut off the rest, so after an error only a success counts."""
         meets_at_a_join = survey.happily(ender) & survey.onward(worker) & joins
-        return (unjoined(ender) if meets_at_a_join else survey.happily(ender)) & endings
+        return (happily_unjoined if meets_at_a_join else survey.happily)(ender) & endings | unjoined(ender) & successes
 
     for port in forks:
         branches = [wire.target for wire in port.wires if survey.forward(wire)]
@@ -183,6 +207,21 @@ def _parallel_branches(survey: Survey) -> Iterator[Problem]:
             yield _cuts_branch(
                 port, survey.first_in(ending_unjoined(*pair)), survey.first_in(survey.onward(pair[1]) & slow)
             )
+
+
+def _parallel_passes(survey: Survey) -> Iterator[Problem]:
+    for loop in (node for node in survey.reachable if node.settings and node.settings.overlaps_passes()):
+        endings = slow = 0
+        for wire in filter(survey.forward, loop.ports[EACH].wires):
+            body = survey.onward(wire.target)
+            endings |= survey.happily(wire.target) & mask_of(survey.endings) | body & survey.successes
+            slow |= body & survey.slow
+        if endings and slow:
+            message = (
+                f"{survey.first_in(endings).name} may end the run while {survey.first_in(slow).name} is still at work "
+                f"in another pass of {loop.name}. Use Break, which lets passes finish, or take one pass at a time."
+            )
+            yield Problem("ENDING_CUTS_BRANCH", loop.node_id, message, EACH)
 
 
 def _two_of_each(nodes: list[PlannedNode], key: Callable[[PlannedNode], int]) -> list[PlannedNode]:
@@ -214,5 +253,6 @@ _CHECKS = (
     _terminates,
     _shared_endings,
     _parallel_branches,
+    _parallel_passes,
     _unreachable,
 )

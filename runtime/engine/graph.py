@@ -95,6 +95,26 @@ def _targets_first(targets: list[list[int]]) -> list[int]:
     return order[:-1]
 
 
+def can_finish(plan: Plan, follows: Callable[[Port, Wire], bool]) -> set[PlannedNode]:
+    """The nodes after which every message can come to an end with no error: one port is taken, but all of its wires."""
+    found: set[PlannedNode] = set()
+
+    def finishes(node: PlannedNode) -> bool:
+        ports = [port for port in node.outlets if is_happy(port) and not (node.is_loop and port.name == EACH)]
+        return not ports or any(all(w.target in found or not follows(port, w) for w in port.wires) for port in ports)
+
+    queue = list(plan.nodes.values())
+    waiting = set(queue)
+    for node in queue:
+        waiting.remove(node)
+        if finishes(node):
+            found.add(node)
+            fresh = set(plan.sources[node]) - found - waiting
+            waiting |= fresh
+            queue += fresh
+    return found
+
+
 def mask_of(nodes: Iterable[PlannedNode]) -> int:
     return sum(1 << node.index for node in nodes)
 

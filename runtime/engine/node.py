@@ -102,6 +102,9 @@ class Node(Settings):
     def declared(self) -> Declared | None:
         return None
 
+    def overlaps_passes(self) -> bool:
+        return False
+
     def flows_called(self) -> tuple[str, ...]:
         return ()
 

@@ -144,9 +144,9 @@ class _Planner:
             message = f"{source.name} ends its {what}, so nothing can follow it. Remove the wire that leaves it."
             self.plan.problems.append(Problem("WIRE_FROM_END", source.node_id, message, name))
         else:
-            message = (
-                f"{source.name} has no port “{shorten(name, 40)}”. Remove that wire, or draw it from another port."
-            )
+            ports = shorten(", ".join(f"“{port.name}”" for port in source.outlets), 200)
+            instead = ports and f", or draw it from one that it has: {ports}"
+            message = f"{source.name} has no port “{shorten(name, 40)}”. Remove that wire{instead}."
             self.plan.problems.append(Problem("UNKNOWN_PORT", source.node_id, message, name))
 
 

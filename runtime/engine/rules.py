@@ -22,6 +22,13 @@ from runtime.engine.values import Value, as_text, is_empty, wrong_value
 
 Condition: TypeAlias = Callable[[Scope], bool]
 
+_FAULTS = {
+    rb"invalid perl operator|invalid escape sequence: \\\d": "write it without look-arounds and back-references",
+    rb"missing|unexpected": "a bracket has no partner, so add one, or put \\ before a bracket that is meant as text",
+    rb"pattern too large|invalid repetition size": "make it shorter, or check the counts in its { }",
+}
+_OTHER_FAULT = "put \\ before a sign such as * + ? or \\ that is meant as text"
+
 
 @lru_cache(maxsize=64)
 def _pattern(source: str) -> Any:
@@ -30,10 +37,9 @@ def _pattern(source: str) -> Any:
     options.max_mem = 1 << 20
     try:
         return re2.compile(source, options)
-    except re2.error:
-        raise wrong_value(
-            source, "is not a pattern that can be used; look-arounds and back-references are not"
-        ) from None
+    except re2.error as error:
+        fault = next((words for sign, words in _FAULTS.items() if re.match(sign, error.args[0])), _OTHER_FAULT)
+        raise wrong_value(source, f"is not a pattern that can be used; {fault}") from None
 
 
 def _matches(scope: Scope, value: Value, source: Value) -> bool:
@@ -105,7 +111,7 @@ class Rule(Settings):
     def _is_complete(self) -> Self:
         comparison = COMPARISONS.get(self.op)
         if not (comparison or has_formula(self.op)):
-            raise ValueError(f"“{self.op}” is not a comparison. Choose one from the list.")
+            raise ValueError(f"“{self.op}” is not a comparison. Choose one of {', '.join(COMPARISONS)}.")
         if self.left == "":
             raise ValueError("Choose the field to check.")
         if comparison and comparison.needs_value and self.op not in {"=", "!="} and is_empty(self.right):

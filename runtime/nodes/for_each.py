@@ -4,7 +4,7 @@ from pydantic import Field
 
 from runtime.engine.effects import ERROR, Act, Loop
 from runtime.engine.forms import Form
-from runtime.engine.formulas.numbers import as_whole
+from runtime.engine.formulas.numbers import as_whole, spelt_number
 from runtime.engine.formulas.words import Words
 from runtime.engine.graph import DONE, EACH
 from runtime.engine.node import Example, Kind, Node
@@ -73,6 +73,9 @@ class ForEach(Node):
             return Loop(listed, len(listed), _as_parallel(parallel(scope)), seconds_between)
 
         return act
+
+    def overlaps_passes(self) -> bool:
+        return spelt_number(self.parallel) != 1
 
     def describe(self, words: Words) -> str:
         at_once = "" if words(self.parallel) == "1" else f", {words(self.parallel)} at once"

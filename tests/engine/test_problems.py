@@ -14,6 +14,7 @@ from tests.support.flows import each, flow, get, log, node, notify, set_, start,
 
 URL = "https://shop.example/"
 CHECK, STEP, JOIN, FAILED = when("{{ payload.n }}", ">", 1), set_(a=1), node("JOIN"), terminate("Down")
+CHILD, FOUND = node("SUB_FLOW", flowId="0" * 32), node("RETURN", status="success")
 
 
 def plan_of(file):
@@ -44,6 +45,26 @@ def problems(file):
         ("WIRE_FROM_END", "tell", flow("start > tell > end", tell=notify(URL))),
         ("OUTSIDE_LOOP", "out", flow("start > loop:each > out; loop:done > out", loop=each(), out=node("BREAK"))),
         ("NO_WAY_OUT", "a", flow("start > first > a > b > a; b:error > end", first=STEP, a=STEP, b=STEP)),
+        ("NO_WAY_OUT", "a", flow("start > a > a; a > tell", a=STEP, tell=notify(URL))),
+        (
+            "NO_WAY_OUT",
+            "a",
+            flow("start > loop:each > skip; loop:done > a > loop", a=STEP, loop=each(), skip=node("CONTINUE")),
+        ),
+        ("NO_WAY_OUT", "a", flow("start > loop:each > a > a > loop:done > end", a=STEP, loop=each())),
+        ("NO_WAY_OUT", "a", flow("start > loop:each > a > loop:done > a", a=STEP, loop=each())),
+        ("SUCCESS_DROPS_WORK", "start", flow("start > a:error > end; start > call", a=STEP, call=get(URL))),
+        ("ONE_STOP_FOR_ALL", "end", flow("start > child:success > end; child:failure > end", child=CHILD)),
+        (
+            "ENDING_CUTS_BRANCH",
+            "start",
+            flow("start > a > join; start > b > join; a:error > end", a=get(URL), b=get(URL), join=JOIN),
+        ),
+        (
+            "ENDING_CUTS_BRANCH",
+            "loop",
+            flow("start > loop:each > call > found", loop=each(parallel=4), call=get(URL), found=FOUND),
+        ),
         ("LOOP_NOT_CLOSED", "a", flow("start > loop:each > a; loop:done > end", loop=each(), a=STEP)),
         (
             "SUCCESS_DROPS_WORK",
@@ -90,12 +111,47 @@ def test_a_mistake_is_found_at_its_node(code, where, file):
             inner=each(),
             check=CHECK,
         ),
-        flow("start > loop:each > found; loop:done > end", loop=each(), found=node("RETURN", status="success")),
+        flow("start > loop:each > found; loop:done > end", loop=each(), found=FOUND),
+        flow("start > loop:each > call > found; call:error > loop:done > end", loop=each(), call=get(URL), found=FOUND),
+        flow(
+            "start > loop:each > call > loop:done > end; call:error > t", loop=each(parallel=4), call=get(URL), t=FAILED
+        ),
+        flow("start > a > check:yes > a; check:no > tell", a=STEP, check=CHECK, tell=notify(URL)),
+        flow("start > a > a; a > end", a=STEP),
+        flow(
+            "start > loop:each > a > check:yes > a; check:no > loop:done > tell",
+            loop=each(),
+            a=STEP,
+            check=CHECK,
+            tell=notify(URL),
+        ),
+        flow(
+            "start > call > child:success > end; call:error > t; child:failure > t; child:cancelled > t",
+            call=get(URL),
+            child=CHILD,
+            t=stop("failure", message="Down"),
+        ),
     ],
     ids=lambda file: file["name"],
 )
 def test_a_sound_flow_has_no_problems(file):
     assert problems(file) == set()
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        (CHECK, "no port “next”. Remove that wire, or draw it from one that it has: “yes”, “no”, “error”."),
+        (when("a", "==", "a"), "Choose one of =, !=,"),
+        (when("a", "matches", "("), "a bracket has no partner"),
+        (when("a", "matches", r"(a)\1"), "back-references"),
+        (log("x", cost="free"), "“free” is not a number"),
+        (log("x", cost=-1), "is not a cost"),
+        (node("MEMORY", action="add", key="n", value="abc"), "as a number"),
+    ],
+)
+def test_a_problem_says_what_would_be_right(step, words):
+    assert words in plan_of(flow("start > step > end", step=step)).problems[0].message
 
 
 @pytest.mark.parametrize(
