@@ -51,8 +51,11 @@ class MissingField(Missing):
 
 def read(holder: Value, key: Value) -> Value:
     if isinstance(holder, list) and (position := spelt_number(key)) is not None:
-        if -len(holder) <= position < len(holder) and (type(position) is int or position == int(position)):
-            return holder[int(position)]
+        if -len(holder) <= position < len(holder):
+            if type(position) is int:
+                return holder[position]
+            if position == int(position):
+                return holder[int(position)]
         shown = shorten(as_text(position), 60)
         raise Missing(f"there is no item [{shown}] in a list of {len(holder)}; the first item is [0]")
     name = as_text(key)
