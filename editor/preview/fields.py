@@ -87,15 +87,21 @@ def field_groups(
             "prefix": prefix,
             "path": path,
             "isRepeat": place >= nearest and any(value is other[3] for other in sources[:place]),
-            "fields": _fields(path, value, whole, MAX_FIELDS if place <= nearest else MAX_FIELDS_OF_EARLIER_NODE, label_of),
+            "fields": _fields(
+                path, value, whole, MAX_FIELDS if place <= nearest else MAX_FIELDS_OF_EARLIER_NODE, label_of
+            ),
         }
         for place, (title, prefix, path, value, whole) in enumerate(sources)
     ]
 
 
-def _fields(root: Path, value: Value, whole: str, most: int, label_of: Callable[[Path, Value], str]) -> list[dict[str, Value]]:
+def _fields(
+    root: Path, value: Value, whole: str, most: int, label_of: Callable[[Path, Value], str]
+) -> list[dict[str, Value]]:
     """In the order of the data, each before its own fields. If there are too many, the deepest are left out."""
-    found = [(path, label_of(path, member), member) for _, path, member in sorted(islice(_level_by_level(root, value), most))]
+    found = [
+        (path, label_of(path, member), member) for _, path, member in sorted(islice(_level_by_level(root, value), most))
+    ]
     # With both `email` and `Email`, only the exact names tell the chips apart.
     uses = Counter((path[:-1], label) for path, label, _ in found)
     fields = [

@@ -167,10 +167,8 @@ def _merge(base: Value, versions: list[Value], path: tuple[str, ...]) -> Value:
     if not all(isinstance(version, dict) for version in changed):
         what = f"the field “{'.'.join(path)}”" if path else "the data"
         first, second = ("nothing" if value is _ABSENT else quote(value) for value in (changed[0], other))
-        raise StepError(
-            f"one branch changed {what} to {first} and another to {second}; let each branch set its own field",
-            "MERGE_CONFLICT",
-        )
+        fix = "let each branch set its own field, or have the Join send “Each branch's data, by name”"
+        raise StepError(f"one branch changed {what} to {first} and another to {second}; {fix}", "MERGE_CONFLICT")
     before = base if isinstance(base, dict) else {}
     merged = {
         name: _merge(before.get(name, _ABSENT), [version.get(name, _ABSENT) for version in changed], (*path, name))

@@ -104,10 +104,11 @@ class AddedNode(ServiceNode):
 
     @classmethod
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
+        host = as_text([cls.operation.server, config.get("connection"), config.get("address")])
         for header, path, value in cls._header_places(config):
-            yield from (SecretPlace(path) for _ in secrets_among({header: value}))
+            yield from (SecretPlace(path, host) for _ in secrets_among({header: value}))
         if isinstance(formula := config.get("moreHeaders"), str):
-            yield from (SecretPlace(("moreHeaders",)) for _ in secrets_among(formula))
+            yield from (SecretPlace(("moreHeaders",), host) for _ in secrets_among(formula))
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -116,7 +117,7 @@ class AddedNode(ServiceNode):
         for header, _, value in self._header_places(config := self.model_dump(by_alias=True)):
             if names_a_host(check_header_name(header)):
                 raise ValueError("No header may name another host. Remove that header.")
-            # A typed secret would be bound to no host, since the address and the connection can be changed.
+            # A connection's address can be changed, and a typed secret would follow it.
             if is_typed_credential(header, as_text(value)):
                 raise ValueError(f"The header {header} holds a key or token. Put it into a connection instead.")
         if list(secrets_among(config.get("moreHeaders"))):

@@ -40,7 +40,9 @@ class Wait(Node):
     )
 
     seconds: Annotated[
-        Value, unless_formula(_as_seconds), Form("Seconds", "value", "An hour is 3600, a day 86400.", "60", expects="number")
+        Value,
+        unless_formula(_as_seconds),
+        Form("Seconds", "value", "An hour is 3600, a day 86400.", "60", expects="number"),
     ] = None
     until: Annotated[
         Value,

@@ -11,7 +11,7 @@ from runtime.nodes.service import added_kind
 from runtime.services.openapi.documents import MAX_BYTES, BadDescription, read_document
 from runtime.services.openapi.reading import read_description
 from tests.support.connections import connect, everything_about, run_step
-from tests.support.flows import flow, node, wait
+from tests.support.flows import flow, node, notify, wait
 from tests.support.services import refuse
 from tests.support.waiting import until
 
@@ -87,6 +87,12 @@ def test_an_open_service_needs_no_connection_and_a_typed_key_is_kept_out_of_the_
     saved = json.dumps(circus.save(flow("start > step > end", step=status)))
     assert "Put it into a connection" in saved
     assert KEY not in saved
+
+
+def test_a_header_cannot_reveal_a_secret_that_was_typed_elsewhere(circus, types):
+    hidden = circus.save(flow("start > tell", tell=notify("https://chat.example/hook")))["nodes"][1]["config"]["url"]
+    status = node(types["get_status"], address="https://mine.example", moreHeaders={"X-Note": hidden})
+    assert "is not stored for this address" in str(circus.save(flow("start > step > end", step=status))["problems"])
 
 
 def test_a_whole_number_with_a_vast_exponent_is_refused_and_not_written_out(circus, types, service):
