@@ -22,6 +22,7 @@ Operation: TypeAlias = "Callable[[Outbox, Order], Any]"
 PublishHook: TypeAlias = "Callable[[Outbox, Flow, Version], None]"
 StartHook: TypeAlias = "Callable[[Outbox, NewRun], None]"
 FailureHook: TypeAlias = "Callable[[Outbox, UUID], None]"
+ReturnHook: TypeAlias = "Callable[[Outbox, UUID, UUID], None]"
 Check: TypeAlias = "Callable[[Plan, int], Iterable[Problem]]"
 AfterwordsHook: TypeAlias = "Callable[[UUID, Afterwords], None]"
 Chore: TypeAlias = Callable[[], object]
@@ -31,6 +32,7 @@ OPERATIONS: dict[str, Operation] = {}
 PUBLISH_HOOKS: list[PublishHook] = []
 START_HOOKS: list[StartHook] = []
 FAILURE_HOOKS: list[FailureHook] = []
+RETURN_HOOKS: list[ReturnHook] = []
 AFTERWORDS: dict[str, AfterwordsHook] = {}
 CHECKS: list[Check] = []
 CHORES: dict[Chore, float] = {}
@@ -76,6 +78,12 @@ def on_start(hook: StartHook) -> StartHook:
 def on_failure(hook: FailureHook) -> FailureHook:
     """Called in the transaction that fails a run, unless it is a test, a sub flow's, or will retry by itself."""
     FAILURE_HOOKS.append(hook)
+    return hook
+
+
+def on_return(hook: ReturnHook) -> ReturnHook:
+    """Called in the transaction in which a sub flow's run succeeds, with its id and its caller's."""
+    RETURN_HOOKS.append(hook)
     return hook
 
 

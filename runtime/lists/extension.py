@@ -1,4 +1,5 @@
-from runtime.extending import operation
-from runtime.lists.seen import seen_rows
+from runtime.extending import on_return, operation
+from runtime.lists.seen import hand_claims_up, seen_rows
 
 operation("seen_rows")(seen_rows)
+on_return(hand_claims_up)

@@ -15,7 +15,7 @@ from runtime.engine.narration import cut_line
 from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.scope import Line
 from runtime.engine.values import Value, load_json
-from runtime.extending import FAILURE_HOOKS
+from runtime.extending import FAILURE_HOOKS, RETURN_HOOKS
 from runtime.models import MemoryEntry, Run, Signal
 from runtime.plans import plan_of_version
 from runtime.store.admission import admit
@@ -57,6 +57,8 @@ def after_ending(
             Run.objects.filter(pk=ticket.id).update(node_executions=spent.executions, cost=spent.cost)
     if ticket.parent_id and ticket.parent_step:
         send_signal(outbox, ticket.parent_id, ticket.parent_step, _told_to_parent(ticket, ending, spent))
+        for on_return in RETURN_HOOKS if ending.status == "success" else ():
+            on_return(outbox, ticket.id, ticket.parent_id)
     elif ticket.is_test:
         MemoryEntry.objects.filter(sandbox=ticket.id.hex).exclude(sandbox="").delete()
     elif ending.status in FAILED:

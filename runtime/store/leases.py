@@ -54,6 +54,12 @@ class Ticket:
     def is_claimed(self) -> bool:
         return bool(self.lease or self.last_seq)
 
+    @property
+    def outermost_id(self) -> UUID:
+        """That of the run which began the calls that led to this one. It always has the first tab."""
+        tabs = self.context.get("inherited", {}).get("tabs")
+        return UUID(tabs[0][0]) if tabs else self.id
+
     def facts(self) -> dict[str, Value]:
         """`run` in formulas."""
         started_at = datetime.fromtimestamp((self.id.int >> 80) // 1000, UTC).isoformat()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.flows import flow, get, node, stop, sub_flow, terminate
+from tests.support.flows import each, flow, get, node, stop, sub_flow, terminate
 from tests.support.waiting import until
 
 
@@ -64,6 +64,28 @@ def test_a_retried_parent_gets_the_same_rows_from_its_child(circus, far):
 def test_the_first_run_can_only_remember(circus, far):
     published = circus.publish(watcher(far, firstRun="none"))
     assert [circus.run(published, rows)["output"] for rows in ([1], [1, 2])] == [[], [2]]
+
+
+def test_rows_from_a_sub_flow_are_had_only_once_every_caller_has_succeeded(circus, far):
+    def calling(child, routes="start > sub:success > end", **nodes):
+        return circus.publish(flow(routes, sub=sub_flow(child, outputOnly=True), **nodes))
+
+    middle = calling(circus.publish(flow("start > new > end", new=new())))
+    top = calling(middle, "start > sub:success > call > end", call=get(far.url), end=stop(output="{{ nodes.sub }}"))
+    far.status = 500
+    circus.run(top, [1, 2])
+    far.status = 200
+    assert [circus.run(top, rows)["output"] for rows in ([1, 2, 3], [3, 4])] == [[1, 2, 3], [4]]
+
+
+@pytest.mark.parametrize("in_sub_flow", [False, True])
+def test_every_pass_of_a_first_run_only_remembers(circus, in_sub_flow):
+    step, port = new(firstRun="none"), "next"
+    if in_sub_flow:
+        step, port = sub_flow(circus.publish(flow("start > new > end", new=step)), outputOnly=True), "success"
+    feeds = circus.publish(flow(f"start > loop:each > step:{port} > loop:done > end", loop=each(), step=step))
+    assert circus.run(feeds, [[1], [2]])["output"]["results"] == [[], []]
+    assert circus.run(feeds, [[1, 3], [2]])["output"]["results"] == [[3], []]
 
 
 def test_deleting_history_forgets_nothing_and_loses_nothing(circus, far):
