@@ -1,4 +1,4 @@
-"""Taking the bytes of a reply that is not UTF-8 from one run to another. JSON alone would keep only its text."""
+"""Keeping the bytes of a reply that is not UTF-8 on a way through JSON, which would keep only its text."""
 
 import base64
 from collections.abc import Iterator
@@ -13,10 +13,15 @@ Bytes: TypeAlias = list[tuple[_Path, str]]
 """Where each stands in a value, and its bytes as base64."""
 
 
+def _file_texts_in(value: Value) -> list[FileText]:
+    """Most values have none, and this is the quick way to see that."""
+    met: list[FileText] = []
+    msgspec.json.encode(value, enc_hook=met.append)
+    return met
+
+
 def bytes_in(value: Value) -> Bytes:
-    met: list[object] = []
-    msgspec.json.encode(value, enc_hook=met.append)  # Most values have none, and this is the quick way to see that.
-    return list(_found(value, [])) if met else []
+    return list(_found(value, [])) if _file_texts_in(value) else []
 
 
 def _found(value: Value, path: _Path) -> Iterator[tuple[_Path, str]]:
@@ -37,3 +42,20 @@ def with_bytes(value: Value, found: Bytes) -> Value:
             holder = holder[key]
         holder[last] = FileText(holder[last], base64.b64decode(encoded))
     return top[0]
+
+
+def with_bytes_from(given: Value, made: Value) -> Value:
+    """What a script made, with each text that it left as it was given. Two files may read alike, and stay texts."""
+    known: dict[str, FileText | None] = {}
+    for text in _file_texts_in(given):
+        earlier = known.setdefault(text, text)
+        known[text] = text if earlier and earlier.data == text.data else None
+
+    def restored(value: Value) -> Value:
+        if isinstance(value, dict):
+            return {name: restored(field) for name, field in value.items()}
+        if isinstance(value, list):
+            return [restored(member) for member in value]
+        return (isinstance(value, str) and known.get(value)) or value
+
+    return restored(made) if known else made

@@ -32,6 +32,11 @@ class FileText(str):
         made.data = data
         return made
 
+    @property
+    def is_binary(self) -> bool:
+        """Its text is not all that it holds."""
+        return "\ufffd" in self
+
 
 _decoder = msgspec.json.Decoder(float_hook=Decimal)
 _encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
@@ -118,6 +123,8 @@ def quote(value: Value) -> str:
     """A value as an error message shows it."""
     if value is None:
         return "an empty value"
+    if isinstance(value, FileText) and value.is_binary:
+        return "a reply's content"
     if isinstance(value, list):
         return f"the list {shorten(as_text(value[:20]), 60)}"
     if isinstance(value, dict):

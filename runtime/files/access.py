@@ -11,7 +11,7 @@ from runtime.engine.values import FileText, Value
 from runtime.files.holding import hold_for_run
 from runtime.files.store import find_file, load_data, save_file
 from runtime.outgoing.attempts import Attempt
-from runtime.outgoing.files import Content, is_file, not_a_file
+from runtime.outgoing.files import Content, bytes_of, is_file, not_a_file
 from runtime.store.threads import UNAVAILABLE
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ class WorkspaceFiles:
         if isinstance(value, FileText):
             return Content("file", "application/octet-stream", value.data)
         if isinstance(value, str):
-            return Content("text.txt", "text/plain", value.encode())
+            return Content("text.txt", "text/plain", bytes_of(value))
         if not is_file(value):
             raise not_a_file(value)
         return await _aside(lambda: self._load(value))

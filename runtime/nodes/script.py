@@ -5,6 +5,7 @@ from pydantic import Field, field_validator
 
 from runtime.engine.effects import NEXT, Act, Call, Steps
 from runtime.engine.errors import StepError
+from runtime.engine.file_texts import with_bytes_from
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
@@ -66,12 +67,12 @@ class Script(Node):
             # As a call, its result is recorded: a resumed run sees the same, whatever the clock or chance gave it.
             result = yield Call(perform, request, "Run the script", safe_to_repeat=True, only_reads=True)
             if not (isinstance(result, dict) and REPORT in result):
-                return NEXT, result, None
+                return NEXT, with_bytes_from(request["data"], result), None
             for line in result["printed"]:
                 scope.log(templates.node_id, line)
             if "error" in result:
                 raise StepError(**result["error"])
-            return NEXT, result["value"], None
+            return NEXT, with_bytes_from(request["data"], result["value"]), None
 
         return act
 
