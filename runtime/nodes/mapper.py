@@ -26,8 +26,8 @@ Fields: TypeAlias = Annotated[Pairs, AfterValidator(_are_names)]
 
 
 def _path(name: str) -> list[str]:
-    """A dot nests, unless it is only punctuation, as in "Order no."."""
-    return name.split(".") if all(name.split(".")) else [name]
+    """A dot nests, unless it is only punctuation, as in "Order no." and "Price incl. VAT"."""
+    return name.split(".") if all(name.split(".")) and ". " not in name else [name]
 
 
 def compile_patch(
@@ -43,7 +43,7 @@ def compile_patch(
         kept = holder if kept_from and type(holder := kept_from(scope)) is dict else {}
         made: dict[str, Value] = {}
         for name, value in values(scope).items():
-            first, *rest = paths[name]
+            first, *rest = [name] if name in kept else paths[name]
             made[first] = _with_field(made.get(first, kept.get(first)), rest, value)
         return made
 
@@ -79,7 +79,7 @@ class Mapper(Node):
         summary="Set or work out fields",
         help="Adds fields to the data, or changes them. All of them are worked out from the data as it arrives, so "
         "one cannot use another from the same step. A name with a dot, such as customer.city, sets a field inside "
-        "another.",
+        "another, unless a space follows the dot or the data has a field of just that name.",
         synonyms=(
             "set",
             "calculate",

@@ -107,7 +107,7 @@ class MatchLists(Node):
                 return NEXT, [row for row, key in zip(rows, keys, strict=True) if key not in index], None
             shared_key = own_name(scope) if own_name(scope) == other_name(scope) else None
             names = _new_names([name for name in added if name != shared_key], field_names(rows))
-            blank = dict.fromkeys(names.values()) | otherwise(scope) if self.keep == "all" else None
+            blank = _blank(names, otherwise(scope)) if self.keep == "all" else None
             made = list(self._joined(scope, list(zip(rows, keys, strict=True)), index, names, blank))
             scope.scales.check_rows(made)
             return NEXT, made, None
@@ -146,6 +146,11 @@ def _index(rows: list[Value], keys: list[str]) -> dict[str, list[Value]]:
         if key:
             index[key].append(row)
     return index
+
+
+def _blank(names: dict[str, str], otherwise: dict[str, Value]) -> dict[str, Value]:
+    """A stand-in for a field of the other list goes where that field would have gone."""
+    return dict.fromkeys(names.values()) | {names.get(name, name): value for name, value in otherwise.items()}
 
 
 def _new_names(names: list[str], own_names: list[str]) -> dict[str, str]:

@@ -49,7 +49,7 @@ class RemoveDuplicates(Node):
     fields: Annotated[
         list[Compared],
         Field(max_length=20),
-        Form("Fields to compare", "list", "With none, whole rows are compared.", items_from="items"),
+        Form("Fields to compare", "list", "With none, or all empty, whole rows are compared.", items_from="items"),
     ] = []
     across: Annotated[Literal["list", "runs"], Form("Remove", "choice", choices=_ACROSS)] = "list"
     first_run: Annotated[
@@ -79,7 +79,8 @@ class RemoveDuplicates(Node):
             keys = zip(*(keys_of(scope, cells, ignore_case=self.ignore_case) for cells in compared), strict=True)
             kept: dict[tuple[str, ...], Value] = {}
             for key, row in zip(keys, rows, strict=True):
-                kept.setdefault(key, row)
+                # Two people who gave no address are not one person.
+                kept.setdefault(key if any(key) or not columns else (*key, *keys_of(scope, [row])), row)
             return kept
 
         def within_list(scope: Scope) -> Send:

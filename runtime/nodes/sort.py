@@ -29,7 +29,8 @@ class Sort(Node):
         has_item=True,
         summary="Put a list in order",
         help="Sorts by the first field, and rows that tie there by the next. Numbers sort as numbers, dates as dates, "
-        "and text without regard to case. Empty cells come last in either order, and rows that tie keep their order.",
+        "and text without regard to case or accents. Empty cells come last in either order, and rows that tie keep "
+        "their order.",
         synonyms=("order", "rank", "alphabetical", "ascending", "descending", "newest", "largest", "arrange"),
         defaults={**INCOMING_LIST, "by": [{"field": ""}]},
         example=Example(

@@ -162,3 +162,28 @@ def test_several_matches_give_several_rows_the_first_or_an_error(match):
 def test_a_field_picked_from_the_first_item_is_told_from_that_of_each_row(through):
     error = through("SUMMARIZE", SALES, groupBy="{{ payload[0].region }}")
     assert "“North” is what one row holds" in error["message"]
+
+
+def test_rows_with_nothing_in_the_compared_field_are_duplicates_only_if_wholly_alike(through):
+    rows = [{"mail": None, "name": "Ada"}, {"mail": "", "name": "Bo"}, {"mail": None, "name": "Cy"}]
+    assert through("REMOVE_DUPLICATES", [*rows, rows[0]], fields=[{"field": "mail"}]) == rows
+
+
+@pytest.mark.parametrize("name", ["Price incl. VAT", "No.1"])
+def test_a_column_with_a_dot_in_its_name_is_changed_and_not_split(through, name):
+    assert through("MAP_ROWS", [{name: 2}], fields={name: 4}) == [{name: 4}]
+
+
+def test_a_stand_in_for_the_other_lists_field_leaves_the_rows_own_alone(through):
+    config = {"key": "k", "other": [{"k": 1, "t": 9}], "keep": "all", "otherwise": {"t": 0}}
+    assert through("MATCH_LISTS", [{"k": 2, "t": 6}], **config) == [{"k": 2, "t": 6, "other_t": 0}]
+
+
+def test_accented_letters_sort_with_their_plain_ones(through):
+    rows = through("SORT", [{"n": n} for n in ("Zoe", "Émile", "bob", "Ärger", "Axel")], by=[{"field": "n"}])
+    assert [row["n"] for row in rows] == ["Ärger", "Axel", "bob", "Émile", "Zoe"]
+
+
+def test_ordering_an_empty_cell_says_how_to_get_past_it(through):
+    error = through("FILTER", SALES, rules=[{"left": "{{ item.amount }}", "op": ">", "right": 1}])
+    assert (error["row"], "“is not empty”" in error["message"]) == (2, True)

@@ -9,7 +9,7 @@ from typing import Any
 from runtime.engine.errors import StepError
 from runtime.engine.formulas.numbers import spelt_number
 from runtime.engine.scope import ROW_COST, Scope
-from runtime.engine.values import Value, as_text, quote, wrong_value
+from runtime.engine.values import Value, as_text, is_empty, quote, wrong_value
 
 _TRUTHS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.{0,24})?")
@@ -75,7 +75,8 @@ def in_order(scope: Scope, left: Value, right: Value) -> tuple[Any, Any]:
         return first.timestamp(), second.timestamp()
     if a is None and first is None:
         so = "it cannot be put in order" if left == right else f"it cannot be compared with {quote(right)}"
-        raise wrong_value(left, f"is neither a number nor a date, so {so}")
+        fix = "; check first that it “is not empty”, or give it a fallback" if is_empty(left) else ""
+        raise wrong_value(left, f"is neither a number nor a date, so {so}{fix}")
     if b is None and second is None:
         raise wrong_value(right, f"is neither a number nor a date, so {quote(left)} cannot be compared with it")
     raise StepError(f"{quote(left)} and {quote(right)} cannot be compared: one is a number, the other a date")

@@ -1,7 +1,9 @@
 """Functions for lists."""
 
+import re
 from functools import cmp_to_key
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
@@ -12,6 +14,8 @@ from runtime.engine.formulas.numbers import Number, calculate, divide, spelt_num
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_list, as_text, is_empty, wrong_value
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 function = Group("Lists", ("list",))
 
@@ -106,12 +110,13 @@ def join(scope: Scope, value: Value, separator: Value = ", ") -> str:
 
 
 def sort_key(scope: Scope, cell: Value) -> tuple[int, Any]:
-    """Numbers, then dates, then text without regard to case, then what is empty."""
+    """Numbers, then dates, then text without regard to case or accents, then what is empty."""
     if (number := spelt_number(cell)) is not None:
         return 0, number
     if moment := spelt_date(cell, scope.zone):
         return 1, moment.timestamp()
-    return 3 if is_empty(cell) else 2, paid_text(scope, cell).casefold()
+    text = paid_text(scope, cell).casefold()
+    return 3 if is_empty(cell) else 2, text if text.isascii() else _ACCENTS.sub("", normalize("NFKD", text))
 
 
 @function("Sort", "[10, 9, 2] | sort", [2, 9, 10])
