@@ -7,15 +7,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
+from statistics import mode
 
 from runtime.engine.errors import TooLarge
-from runtime.sheets.options import Options, Row, tidied, unreadable
+from runtime.engine.values import quote
+from runtime.sheets.header import names_columns
+from runtime.sheets.numbers import looks_like_number
+from runtime.sheets.options import Options, Row, ambiguous, tidied, unreadable
 
 MAX_LINES = 3_000_000
 MAX_LINE_CHARACTERS = 1_000_000
 SEPARATORS = "\t;|,"
 """The comma is last, and so loses a tie: it is the one that also stands in names and numbers."""
 
+_PUNCTUATION = ";,"
+_NO_SEPARATOR = "\x1f"
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of trust. The library's own ranking takes a short file of UTF-8 for Western European now and then."""
 _MOST_NOISE = 0.5
@@ -50,7 +56,9 @@ def delimited_rows(data: bytes, options: Options, notes: list[str]) -> Iterator[
         declared = _DECLARED.fullmatch(sample[0])
         if declared:
             sample.pop(0)
-        separator = options.separator or (declared[1] if declared and declared[1] in SEPARATORS else _separator(sample))
+        separator = options.separator or (
+            declared[1] if declared and declared[1] in SEPARATORS else _separator(sample, options)
+        )
         for number, cells in enumerate(_records(chain(sample, lines), separator, strict=True), 1):
             yield Row(number, list(map(str.strip, cells)))
     except csv.Error:
@@ -94,17 +102,49 @@ def _records(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _separator(sample: list[str]) -> str:
+def _separator(sample: list[str], options: Options) -> str:
     """The one that parts the most rows into equally many cells. A file of one column has none."""
-    scores = {separator: _score(sample, separator) for separator in SEPARATORS}
+    tables = {separator: _sampled_rows(sample, separator) for separator in SEPARATORS}
+    if wanted := options.header_row:
+        tables = {sign: [row for row in rows if row.number >= wanted] or rows for sign, rows in tables.items()}
+    scores = {separator: _score([row.cells for row in rows]) for separator, rows in tables.items()}
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] else "\x1f"
+    if not scores[best]:
+        return _NO_SEPARATOR
+    rows = tables[best]
+    if len(rows[0].cells) > 1 or not options.has_header:
+        return best
+    if wanted:
+        return _NO_SEPARATOR if rows[0].number == wanted else best
+    return _NO_SEPARATOR if best in _PUNCTUATION and _is_one_column(rows, best, sample) else best
 
 
-def _score(sample: list[str], separator: str) -> float:
-    records: list[list[str]] = []
+def _sampled_rows(sample: list[str], separator: str) -> list[Row]:
+    rows: list[Row] = []
     with suppress(csv.Error):
-        records.extend(cells for cells in _records(sample, separator, strict=False) if any(cells))
+        records = enumerate(_records(sample, separator, strict=False), 1)
+        rows.extend(Row(number, cells) for number, cells in records if any(cells))
+    return rows
+
+
+def _is_one_column(rows: list[Row], sign: str, sample: list[str]) -> bool:
+    """The first line is whole and most others part at the sign, so it is either a title or the only name."""
+    width = mode(len(row.cells) for row in rows if len(row.cells) > 1)
+    top, *rest = parted = [row for row in rows if len(row.cells) == width]
+    below, lines = [row.cells for row in rest], set(map(str.strip, sample))
+    if is_header := names_columns(top.cells, below):
+        return False
+    # People put a space after punctuation, and programs put none after a separator.
+    if sum(f"{sign} ".join(row.cells).strip() in lines for row in parted) * 2 < len(parted):
+        return names_columns(top.cells[:1], below) is False
+    # Sizes or weeks can name columns, however much they look like the numbers below them.
+    if is_header is None or (width > 2 and all(map(looks_like_number, top.cells[1:]))):
+        first, second = (f"row {row.number} ({quote(f'{sign} '.join(row.cells).strip())})" for row in (rows[0], top))
+        raise ambiguous(f"either {first} names the only column, or {second} names several; set “Header row”")
+    return True
+
+
+def _score(records: list[list[str]]) -> float:
     parted = [cells for cells in records if len(cells) > 1]
     if not parted:
         return 0

@@ -1,14 +1,18 @@
 """Finding the row that names the columns, under any titles."""
 
+import re
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, zip_longest
+from statistics import mode
 
 from runtime.engine.values import Value, as_text, shorten
 from runtime.sheets.dates import looks_like_date
-from runtime.sheets.numbers import looks_like_number
+from runtime.sheets.numbers import bare, looks_like_number
 from runtime.sheets.options import Options, Row, ambiguous, unreadable
 
 _ROWS_LOOKED_AT = 50
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
 
 
 def split_header(rows: Iterator[Row], options: Options, notes: list[str]) -> tuple[list[str], Iterator[Row]]:
@@ -38,9 +42,40 @@ def _is_data(row: Row) -> bool:
     return any(not isinstance(cell, str) or looks_like_number(cell) or looks_like_date(cell) for cell in _filled(row))
 
 
+def _kind(cell: Value) -> str:
+    text = as_text(cell).strip()
+    if looks_like_number(bare(text)):
+        return "year" if _YEAR.fullmatch(text) else "number"
+    if looks_like_date(text):
+        return "date"
+    return "email" if _EMAIL.fullmatch(text) else "numbered" if text[:1].isdigit() else "words"
+
+
+def names_columns(top: list[Value], below: list[list[Value]]) -> bool | None:
+    """True if it stands out from the rows below, False if it is one of them, and None if its cells do not show."""
+    pairs = [
+        (_kind(name), mode(map(_kind, filled)))
+        for name, cells in zip(top, zip_longest(*below[:_ROWS_LOOKED_AT], fillvalue=""), strict=False)
+        if name != "" and (filled := [cell for cell in cells if cell != ""])
+    ]
+    if any(name == "words" and usual not in {"words", "numbered"} for name, usual in pairs):
+        return True
+    if any(name == usual != "words" for name, usual in pairs):
+        return False
+    return any(name in {"year", "date"} and usual == "number" for name, usual in pairs) or None
+
+
+def _is_set_off(sample: list[Row], at: int) -> bool:
+    """By more empty rows than follow it: some files have one after every row."""
+    above, this, below = (row.number for row in sample[at - 1 : at + 2])
+    return this - above > below - this
+
+
 def _position(sample: list[Row]) -> int:
     counts = [len(_filled(row)) for row in sample]
     widest = max(counts)
+    if widest == 1 and len(sample) > 2 and _is_set_off(sample, 1) and _kind(_filled(sample[1])[0]) == "words":
+        raise _unclear(sample[0], sample[1])
     left = min(next(at for at, cell in enumerate(row.cells) if cell != "") for row in sample)
     # One cell by itself is a title, unless it is the only name in a header whose first column has none.
     is_title = [
@@ -59,6 +94,11 @@ def _position(sample: list[Row]) -> int:
             return at
         elif at == first + 1 or counts[at] > counts[first] + 1:
             raise _unclear(sample[first], sample[at])
+    # What passed for a title may be a header with one name, if it spans the columns and data follows at once.
+    if 0 < first < len(sample) - 1 and len(sample[first - 1].cells) > 1 and not _is_set_off(sample, first):
+        top, *below = (row.cells for row in sample[first:])
+        if names_columns(top, below) is False:
+            raise _unclear(sample[first - 1], sample[first])
     return first
 
 

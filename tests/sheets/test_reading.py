@@ -131,10 +131,62 @@ def test_no_column_is_lost_for_its_name():
     [
         ("price\n1,5\n2,25\n", [Decimal("1.5"), Decimal("2.25")]),
         ("name\nAnn\nSmith, Bo\nCy\n", ["Ann", "Smith, Bo", "Cy"]),
+        ("address\n12 High St, York\n3 Low Rd, Leeds, UK\n4 Elm Rd, Hull\n", None),
+        ("address\nRingweg 5, 10115 Berlin\nAm Markt 7, 53111 Bonn\n", None),
+        ("address\n12 High St,York\n3 Low Rd,Leeds\n", None),
+        ("price\n1,50 €\n2,25 €\n", None),
+        ("to\nann@example.com; bo@example.com\ncy@example.com; di@example.com\n", None),
+        ("due\nJan 5, 2030\nFeb 6, 2030\n", ["2030-01-05", "2030-02-06"]),
     ],
 )
 def test_a_single_column_is_not_parted_at_its_commas(text, cells):
-    assert read(text) == [{text.partition("\n")[0]: cell} for cell in cells]
+    name, *lines = text.splitlines()
+    assert read(text) == [{name: cell} for cell in cells or lines]
+
+
+@pytest.mark.parametrize("title", ["Sales report\n", "Sales report\n\n", "Sales report,,\n"])
+@pytest.mark.parametrize("separator", [",", ", "])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,amount\nAda,5\n",
+        "name,email\nAda,ada@example.com\n",
+        "region,2029,2030\nNorth,1,2\n",
+        "item,38,40,all\nShirt,1,2,3\n",
+        '"name","city"\n"Ada","York"\n',
+    ],
+)
+def test_a_title_is_left_out_where_the_header_stands_out(title, separator, text):
+    assert read(title + text.replace(",", separator)) == read(text)
+
+
+def test_a_title_is_left_out_above_a_header_that_is_like_its_rows():
+    assert read("Staff\nname,city\nAda,York\n") == [{"name": "Ada", "city": "York"}]
+    for title in ("Stock\n", "Stock,,\n,,\n"):
+        assert read(f"{title}item,38,40\nShirt,1,2\n") == [{"item": "Shirt", "38": 1, "40": 2}]
+
+
+NO_NAMES = [{"name": "A", "Column 2": 1, "Column 3": 2}, {"name": "B", "Column 2": 3, "Column 3": 4}]
+
+
+@pytest.mark.parametrize(
+    ("file", "header_row", "rows"),
+    [
+        ("Name\nSmith, John\nDoe, Jane\n", 1, [{"Name": "Smith, John"}, {"Name": "Doe, Jane"}]),
+        ("Guests\n\nName\nSmith, John\nDoe, Jane\n", 3, [{"Name": "Smith, John"}, {"Name": "Doe, Jane"}]),
+        ("Guests\n\nName\nAnn\n", 3, [{"Name": "Ann"}]),
+        ("Staff\nName, City\nAda, York\n", 2, [{"Name": "Ada", "City": "York"}]),
+        ("Stock\nitem, 38, 40\nShirt, 1, 2\n", 2, [{"item": "Shirt", "38": 1, "40": 2}]),
+        ("name,,\nA,1,2\nB,3,4\n", 1, NO_NAMES),
+        ("name,,\n\nA,1,2\n\nB,3,4\n", 1, NO_NAMES),
+        pytest.param(workbook([["name"], ["A", 1, 2], ["B", 3, 4]]), 1, NO_NAMES, id="workbook"),
+    ],
+)
+def test_a_cell_that_could_be_a_title_or_the_only_name_is_asked_about(file, header_row, rows):
+    with pytest.raises(StepError, match=r"either row 1 .* set “Header row”") as raised:
+        read(file)
+    assert raised.value.code == "AMBIGUOUS"
+    assert read(file, header_row=header_row) == rows
 
 
 def test_an_ambiguous_number_is_asked_about():
