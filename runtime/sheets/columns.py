@@ -11,7 +11,7 @@ from functools import partial
 
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value, as_text, quote, shorten
-from runtime.sheets import dates, numbers
+from runtime.sheets import codes, dates, numbers
 from runtime.sheets.options import ColumnType, Options, ambiguous, unreadable
 
 _TRUTHS = {"true": True, "false": False}
@@ -33,6 +33,13 @@ class Column:
 
 
 @dataclass
+class _Fault(Exception):
+    cell: Value
+    complaint: str
+    make: Callable[..., StepError] = ambiguous
+
+
+@dataclass
 class _Guess:
     """A column's type, and the ways in which it can be read: decimal marks, or orders of day and month."""
 
@@ -46,19 +53,13 @@ class _Guess:
     """It shows how the file's other columns are written."""
     stray: str | None = None
     """The first cell that keeps a column of numbers from being one."""
-
-
-@dataclass
-class _Fault(Exception):
-    cell: Value
-    complaint: str
-    make: Callable[..., StepError] = ambiguous
+    doubt: _Fault | None = None
 
 
 def typed_columns(
-    columns: list[Column], row_numbers: list[int], options: Options, notes: list[str]
+    columns: list[Column], row_numbers: list[int], options: Options, notes: list[str], *, from_workbook: bool
 ) -> list[list[Value]]:
-    guesses = [_guess(column, options) for column in columns]
+    guesses = [_guess(column, options, from_workbook=from_workbook) for column in columns]
     shown = {(guess.type, guess.ways[0]) for guess in guesses if guess.is_evidence and len(guess.ways) == 1}
     typed = []
     for column, guess in zip(columns, guesses, strict=True):
@@ -78,7 +79,7 @@ def typed_columns(
     return typed
 
 
-def _guess(column: Column, options: Options) -> _Guess:
+def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
     distinct = dict.fromkeys(column.cells)
     distinct.pop("", None)
     texts = [cell for cell in distinct if type(cell) is str]
@@ -94,12 +95,15 @@ def _guess(column: Column, options: Options) -> _Guess:
     if column.declared == "text":
         return guess
     if not texts or (all(map(numbers.looks_like_number, texts)) and not numbers.are_ids(texts)):
+        if code := codes.among_numbers(column.name, texts, distinct, from_workbook=from_workbook):
+            return _codes(code, "number")
         return _numbers(dict(zip(texts, texts, strict=True)), options)
     if len(texts) == len(distinct):
         if all(text.lower() in _TRUTHS for text in texts):
             return _Guess("truth", texts, lambda text, _: _TRUTHS[text.lower()])
         if found_in_all := _all_readings(texts):
-            return _dates(found_in_all, options)
+            code = codes.among_dates(column.name, texts)
+            return _codes(code, "date") if code else _dates(found_in_all, options)
     if _is_mostly_amounts(column):
         spelt = {text: text for text in texts if numbers.looks_like_number(text)}
         # Left as text, 1.200 would count as 1.2 in a formula, even where it means twelve hundred.
@@ -112,6 +116,11 @@ def _guess(column: Column, options: Options) -> _Guess:
 def _text(texts: list[str]) -> _Guess:
     """Write table puts an apostrophe before what a spreadsheet would take for a formula."""
     return _Guess("text", list(filter(_GUARDED.match, texts)), lambda text, _: text[1:])
+
+
+def _codes(code: codes.Code, other: ColumnType) -> _Guess:
+    complaint = f"could be a {other} or a code; list the column as {other} or as text under “Columns”"
+    return _Guess("text", doubt=None if code.is_certain else _Fault(code.cell, complaint))
 
 
 def _is_mostly_amounts(column: Column) -> bool:
@@ -161,6 +170,8 @@ def _setting_for(guess: _Guess) -> str:
 
 
 def _way(guess: _Guess, shown_elsewhere: set[str]) -> str:
+    if guess.doubt:
+        raise guess.doubt
     if not guess.ways:
         raise _Fault(_odd_one_out(guess), f"is written in another way than the cells above it; mend it, or {_AS_TEXT}")
     if len(shown_elsewhere) == 1 and shown_elsewhere <= set(guess.ways):

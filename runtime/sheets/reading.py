@@ -36,7 +36,8 @@ def read_table(data: bytes, options: Options) -> bytes:
         for column in columns.values():
             column.cells.pop()
     kept = [column for at, column in columns.items() if header[at] or column.cells.count("") < len(column.cells)]
-    names, cells = [column.name for column in kept], typed_columns(kept, row_numbers, options, notes)
+    names = [column.name for column in kept]
+    cells = typed_columns(kept, row_numbers, options, notes, from_workbook=from_workbook)
     if options.row_number_into:
         names, cells = [options.row_number_into, *names], [list(row_numbers), *cells]
     if options.misfits_into:

@@ -28,9 +28,9 @@ def read(file, **options):
     return table(file, **options)["rows"]
 
 
-def column(*cells, declared="auto", **options):
-    text = "n\tcell\n" + "".join(f"x\t{cell}\n" for cell in cells)
-    return [row["cell"] for row in read(text, columns={"cell": declared}, **options)]
+def column(*cells, name="cell", declared="auto", **options):
+    text = f"n\t{name}\n" + "".join(f"x\t{cell}\n" for cell in cells)
+    return [row[name] for row in read(text, columns={name: declared}, **options)]
 
 
 def refusal(reading, *arguments, **options):
@@ -107,6 +107,10 @@ def test_an_open_document_sheet_is_read():
         ("12345678901234567890", "1"),
         ("12E3", "1"),
         ("1.2.10", "1.3.11"),
+        ("1.1", "1.2", "1.10"),
+        ("1", "1.9", "1.10", "2", "2.1"),
+        ("3.11", "3.10", "3.9"),
+        ("20-11-45", "40-47-84"),
         ("$5", "$6"),
         ("192.168.100.200",),
         ("170 555 123",),
@@ -115,6 +119,54 @@ def test_an_open_document_sheet_is_read():
 )
 def test_what_a_number_or_date_would_change_stays_text(cells):
     assert column(*cells) == list(cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Sort code", ("20-11-45", "30-09-12")),
+        ("SORT_CODE", ("20-11-85",)),
+        ("App version", ("10.11.12",)),
+        ("Version", ("1.0", "2.20")),
+    ],
+)
+def test_a_column_named_as_codes_stays_text(name, cells):
+    assert column(*cells, name=name, date_order="dmy") == list(cells)
+
+
+@pytest.mark.parametrize("cells", [("1.1", "1.2", "1.10"), ("1.10", "1.1", "1.2"), (1.1, 1.2, "1.10")])
+def test_a_numbering_that_a_workbook_stores_as_text_stays_text(cells):
+    assert read(workbook([["a"], *([cell] for cell in cells)])) == [{"a": str(cell)} for cell in cells]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [("19.90", "5.00", "19.9"), ("1.5", "1.50"), ("1.10", "1.20"), ("1.1", "1.10", "2.05"), ("2.5", "1.10", "3.75")],
+)
+def test_amounts_become_numbers_however_many_decimals_they_have(cells):
+    amounts = list(map(Decimal, cells))
+    assert column(*cells) == column(*cells, name="Conversion") == amounts
+    assert read(workbook([["a"], *([cell] for cell in cells)])) == [{"a": amount} for amount in amounts]
+
+
+def test_dates_with_short_years_are_not_taken_for_codes():
+    assert column("31-12-99", "15-06-85") == ["1999-12-31", "1985-06-15"]
+    assert column("20-11-25", date_order="dmy") == ["2025-11-20"]
+    assert column("20/11/45") == column("20-11-45", name="Due date") == ["2045-11-20"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "other", "first"),
+    [
+        (("1.10", "1.1", "1.2"), "number", Decimal("1.1")),
+        (("1.20", "1.3", "1.2"), "number", Decimal("1.2")),
+        (("20-11-45", "30-09-12"), "date", "2045-11-20"),
+    ],
+)
+def test_what_could_be_a_code_is_asked_about(cells, other, first):
+    assert refusal(column, *cells).startswith(f"in row 2, “{cells[0]}” in the column “cell” could be a {other} or a")
+    assert column(*cells, declared="text") == list(cells)
+    assert column(*cells, declared=other)[0] == first
 
 
 def test_empty_cells_are_null_and_short_rows_are_filled():
