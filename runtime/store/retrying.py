@@ -14,6 +14,7 @@ from runtime.models import Run
 from runtime.plans import plan_of_version
 from runtime.store.chunks import bodies_of
 from runtime.store.leases import Ticket, tickets
+from runtime.store.sql import Sql
 from runtime.store.starting import NewRun, start
 from runtime.store.transactions import Outbox
 
@@ -32,12 +33,12 @@ def needs_no_person(run_id: UUID, status: str, code: str | None, unsure_calls: l
 
 def _child_met_a_limit(run_id: UUID) -> bool:
     """At any depth, unless a run between has dealt with that and succeeded."""
-    failed = Run.objects.filter(parent=run_id, status__in=FAILED)
-    while codes := set(failed.order_by().values_list("code", flat=True).distinct()):
-        if codes & LIMIT_CODES:
-            return True
-        failed = Run.objects.filter(parent__in=failed.values("pk"), status__in=FAILED)
-    return False
+    below = """WITH RECURSIVE failed (id, code) AS (
+            SELECT id, code FROM runtime_run WHERE parent_id = %s AND status IN (%s, %s)
+            UNION ALL SELECT run.id, run.code FROM failed JOIN runtime_run run ON run.parent_id = failed.id
+            WHERE run.status IN (%s, %s)
+        ) SELECT DISTINCT code FROM failed"""
+    return any(code in LIMIT_CODES for (code,) in Sql().rows(below, [run_id, *FAILED, *FAILED]))
 
 
 def lock_tries(first_try_id: UUID) -> None:
