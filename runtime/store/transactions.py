@@ -2,6 +2,7 @@
 
 import fcntl
 import random
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from typing import Any, TextIO, TypeVar
 from uuid import UUID
 
 from django.conf import settings
-from django.db import InternalError, OperationalError, transaction
+from django.db import InternalError, OperationalError, ProgrammingError, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from runtime import doorbells
@@ -91,6 +92,9 @@ def transact(operation: Callable[[Outbox], T]) -> T:
                 raise OperationalError(*error.args) from error
             raise
         except OperationalError as error:
+            if getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+                # The statement is at fault. Taken for an outage, it would be tried for ever, and fail others with it.
+                raise ProgrammingError(*error.args) from error
             if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK or attempt == _ATTEMPTS:
                 raise
             time.sleep(random.random() / 20)  # noqa: S311

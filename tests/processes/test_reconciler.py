@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import ProgrammingError
 from django.utils import timezone
 
 from accounts.models import Workspace
@@ -56,3 +57,8 @@ def test_new_runs_are_refused_while_there_is_still_room_to_end_others(monkeypatc
     monkeypatch.setattr(starting, "RESERVE_BYTES", 2**80)
     with pytest.raises(starting.DiskFull, match="disk is full"):
         starting.check_room()
+
+
+def test_a_statement_that_sqlite_can_never_carry_out_is_a_fault_and_no_outage(db):
+    with pytest.raises(ProgrammingError):
+        transact(lambda outbox: outbox.sql.rows("SELECT " + "(" * 5000))
