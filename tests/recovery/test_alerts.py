@@ -71,7 +71,7 @@ def test_a_message_that_may_not_have_arrived_is_sent_again_until_it_is_refused_a
     run = circus.run(published, "Wake @channel")
     until(lambda: any(each["error"] for alert in alerts_of(circus, published) for each in alert["deliveries"]))
 
-    look_later(circus, hours=1)
+    look_later(circus, sends=True, hours=1)
 
     until(lambda: alerts_of(circus, published)[0]["deliveries"][0]["state"] == "failed")
     assert ["Wake @\u200bchannel" in text for text in chat.hears(2)] == [True, True]

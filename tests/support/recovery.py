@@ -22,8 +22,8 @@ def alerts_of(circus, published):
     return circus.get(f"alerts/?flow={published['id']}")["results"]
 
 
-def look_later(circus, **span):
-    """What the workers would make of things after that time."""
+def look_later(circus, *, sends=False, **span):
+    """What the workers would make of things after that time. Sending then also repeats what they are sending now."""
     in_shell(
         circus,
         f"""
@@ -32,6 +32,6 @@ from django.utils import timezone
 from runtime.recovery.alerts.failures import notice_recoveries
 from runtime.recovery.alerts.sending import send_due
 from runtime.recovery.alerts.silences import notice_silences
-for look in (notice_recoveries, notice_silences, send_due):
+for look in (notice_recoveries, notice_silences, {"send_due" if sends else ""}):
     look(timezone.now() + timedelta(**{span}))""",
     )
