@@ -71,7 +71,10 @@ def seal(file: FlowFile, workspace_id: int) -> FlowFile:
         return file
     file = file.model_copy(deep=True)
     for config, place in _places(file):
-        if MASK not in (secret := place.text_in(config)):
+        secret = place.text_in(config)
+        if MASK in secret and place.former_host:
+            secret = revealer(file, workspace_id)(secret, place.former_host) or secret
+        if MASK not in secret:
             place.holder(config)[place.path[-1]] = mask = _mask_for(secret, place.host, workspace_id)
             stored = {"host_digest": _digest(place.host), "encrypted": encrypt(secret)}
             Secret.objects.get_or_create(workspace_id=workspace_id, mask=mask, defaults=stored)

@@ -109,7 +109,8 @@ class Wording:
         if isinstance(value, list) and not any(isinstance(each, dict | list) for each in value):
             return ", ".join(self._say(field, each) or "" for each in value)
         if MASK in (text := as_text(value)):
-            return _HIDDEN
+            is_address = field.get("name") == "url" and field["widget"] == "text"
+            return text if is_address else _HIDDEN
         if field["widget"] in _NAMING:
             return self.names.get(text, "one that is not in this workspace")
         chosen = next((choice["label"] for choice in field["choices"] if choice["value"] == text), None)

@@ -1,6 +1,6 @@
 """Fitting a file's flow to a workspace: its sub flows, connections, tables and secrets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -8,6 +8,7 @@ from editor.flow_files.documents import Document
 from editor.flow_files.json_files import BadFile
 from editor.flow_files.needs import NeededConnection, NeededTable, relinked, texts_in, texts_of
 from runtime.connections.models import StoredConnection
+from runtime.engine.address_parts import inside
 from runtime.engine.errors import StepError
 from runtime.engine.flowfile import FileNode, FlowFile
 from runtime.engine.problems import Problem
@@ -82,11 +83,11 @@ def _table(document: Document, workspace_id: int, text: str, needed: NeededTable
         raise BadFile(f"{document.path}: In the table “{needed.name}”, {error.message}.") from None
 
 
-def _holder(node: FileNode | None, path: list[str]) -> dict[str, Value] | None:
+def _holder(node: FileNode | None, path: list[str]) -> MutableMapping[str, Value] | None:
     part = node.config if node else None
     for name in path[:-1]:
-        part = part.get(name) if isinstance(part, dict) else None
-    return part if isinstance(part, dict) else None
+        part = inside(part, name) if isinstance(part, dict) else None
+    return part if isinstance(part, MutableMapping) else None
 
 
 def _keep_what_files_leave_out(file: FlowFile, before: FlowFile) -> None:

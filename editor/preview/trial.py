@@ -71,7 +71,9 @@ async def _carried_out(effect: Effect, subject: Subject, scope: Scope, user_id: 
             case Sleep():
                 return None
             case Call():
-                return await (await aside(partial(attempt_for, subject.where.flow, subject.node))).perform(effect)
+                attempt = await aside(partial(attempt_for, subject.where.flow, subject.node))
+                attempt.secrets += subject.plan.secrets
+                return await attempt.perform(effect)
             case Stored():
                 return await aside(partial(_undone, subject.where, effect))
             case Delegated(operation="sub_flow"):

@@ -105,7 +105,9 @@ class Effects:
         site = Site(run.workspace_id, run.flow_id, run.id, bool(run.is_test))
         self._purse = self._purse or Purse(self.journal.machine.scope, self.allowance.unpriced_tokens)
         key, hosts, show = self._key_of(task.number), self.allowed_hosts(), partial(self._show, task)
-        attempt = Attempt(key, hosts, task.node.idle_seconds, site, purse=self._purse, show=show)
+        # The call must know them: once a reply is cut short or turned into base64, it is too late to mask them.
+        secrets = list(self.journal.machine.plan.secrets)
+        attempt = Attempt(key, hosts, task.node.idle_seconds, site, secrets, purse=self._purse, show=show)
         result = await attempt.perform(call)
         del self.calls[task.number]
         self._settle(task.number, self.redactor.result(result))

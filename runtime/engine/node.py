@@ -1,9 +1,10 @@
 """How a kind of node is declared. Its form, checks, help and reference page all come from this."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
+from runtime.engine.address_parts import inside
 from runtime.engine.effects import ERROR, NEXT, Act, Status
 from runtime.engine.forms import Settings, form_fields
 from runtime.engine.formulas.words import Words
@@ -56,12 +57,15 @@ class SecretPlace:
     """Where in a node's settings a secret stands."""
 
     path: tuple[str, ...]
+    """It may lead into an address, to one of its parts."""
     host: str = ""
     """It may be sent here alone, and is asked for again if this changes."""
+    former_host: str = ""
+    """What a stored mask may be bound to instead, while the address still shows its password."""
 
-    def holder(self, config: dict[str, Value]) -> dict[str, Value]:
+    def holder(self, config: MutableMapping[str, Value]) -> MutableMapping[str, Value]:
         for name in self.path[:-1]:
-            config = config[name]
+            config = inside(config, name)
         return config
 
     def text_in(self, config: dict[str, Value]) -> str:

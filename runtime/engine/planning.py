@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping
 from typing import NoReturn, TypeAlias, TypeVar
+from urllib.parse import unquote, unquote_plus
 
 from pydantic import ValidationError
 
@@ -17,7 +18,7 @@ from runtime.engine.problems import Problem
 from runtime.engine.redaction import MASK
 from runtime.engine.scope import Scope
 from runtime.engine.settings import FlowSettings, StepSettings
-from runtime.engine.templates import Templates, secrets_in_formulas
+from runtime.engine.templates import Templates, has_formula, secrets_in_formulas
 from runtime.engine.values import Value, dump_json, shorten
 
 Reveal: TypeAlias = Callable[[str, str], str | None]
@@ -107,13 +108,17 @@ class _Planner:
             config = copy.deepcopy(config)
         for place in places:
             name, typed = place.path[-1], place.text_in(config)
-            if (secret := self.reveal(typed, place.host) if MASK in typed else typed) is None:
+            secret = self.reveal(typed, place.host) if MASK in typed else typed
+            if secret is None and place.former_host:
+                secret = self.reveal(typed, place.former_host)
+            if secret is None:
                 cause = "is not stored for this address" if place.host else "is not stored in this workspace"
                 message = f"{node.name}: The hidden value of “{shorten(name, 40)}” {cause}. Enter it again."
                 self.plan.problems.append(Problem("BAD_CONFIG", node.node_id, message, setting=place.path[0]))
                 return None
             place.holder(config)[name] = secret
-            self.plan.secrets += secret, *secrets_in_formulas(secret)
+            # In an address it is typed with escapes, and a service repeats it without.
+            self.plan.secrets += *{secret, unquote(secret), unquote_plus(secret)}, *secrets_in_formulas(secret)
         return config
 
     def _compile(self, node: PlannedNode, model: type[Node], config: Value) -> None:
@@ -123,9 +128,10 @@ class _Planner:
         try:
             node.act = settings.compile(templates)
         except BadFormula as error:
-            is_secret = templates.last_source in self.plan.secrets
+            source = templates.last_source
+            is_secret = any(each in source if has_formula(each) else each == source for each in self.plan.secrets)
             message = "A hidden value holds a formula that cannot be read. Enter it again." if is_secret else error
-            setting = setting_holding(config, templates.last_source)
+            setting = setting_holding(config, source)
             self.plan.problems.append(Problem("BAD_EXPRESSION", node.node_id, f"{node.name}: {message}", None, setting))
         else:
             node.settings, node.templates = settings, list(dict.fromkeys(templates.sources))

@@ -1,4 +1,4 @@
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from typing import Annotated, Literal, NoReturn, Self, TypeAlias
@@ -9,10 +9,11 @@ from runtime.engine.effects import NEXT, Act, Call, Delegated, Effect, Steps, St
 from runtime.engine.errors import StepError, Terminated
 from runtime.engine.forms import Form, Settings, refuse_repeats
 from runtime.engine.formulas.words import Words
-from runtime.engine.node import Example, Kind, Node
+from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates
 from runtime.engine.values import Value, as_text
+from runtime.outgoing.address_secrets import secrets_in_address
 from runtime.outgoing.addresses import address_in_words, check_typed_address, compile_address, summary_of
 from runtime.outgoing.connections import connection_form
 from runtime.outgoing.credentials.web import Web
@@ -113,6 +114,11 @@ class HandOff(Node):
         if self.signing_secret and self.connection:
             raise ValueError("Use either a signing secret or a connection, not both.")
         return self
+
+    @classmethod
+    def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
+        yield from super().secret_places(config)
+        yield from secrets_in_address(config)
 
     def compile(self, templates: Templates) -> Act:
         address_of, node_id = compile_address(self.url, {}, templates), templates.node_id

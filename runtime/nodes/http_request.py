@@ -13,6 +13,7 @@ from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates, Toggle, one_of, typed_pairs
 from runtime.engine.values import Value, as_text
+from runtime.outgoing.address_secrets import host_of, secrets_in_address, secrets_in_query
 from runtime.outgoing.addresses import (
     BELOW_CONNECTION,
     address_in_words,
@@ -149,9 +150,12 @@ class HttpRequest(Node):
 
     @classmethod
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
-        host = origin_of(as_text(config.get("url"))) or f"/{as_text(config.get('connection'))}"
+        host = host_of(url := as_text(config.get("url"))) or f"/{as_text(config.get('connection'))}"
+        yield from secrets_in_address(config, host)
+        for path in secrets_in_query(config.get("query")):
+            yield SecretPlace(("query", *path), host)
         for path in secrets_among(config.get("headers")):
-            yield SecretPlace(("headers", *path), host)
+            yield SecretPlace(("headers", *path), host, origin if (origin := origin_of(url)) != host else "")
 
     def compile(self, templates: Templates) -> Act:
         method_of = templates.choice(self.method, _METHODS)

@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Mapping
 from typing import Annotated
 
 from pydantic import Field, field_validator
@@ -5,10 +6,11 @@ from pydantic import Field, field_validator
 from runtime.engine.effects import NEXT, Act, Call, Steps
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
-from runtime.engine.node import Example, Kind, Node
+from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
 from runtime.engine.values import Value
+from runtime.outgoing.address_secrets import secrets_in_address
 from runtime.outgoing.addresses import address_in_words, check_typed_address, compile_address, summary_of
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.blocking import in_thread
@@ -39,6 +41,10 @@ class ReadFeed(Node):
     connection: Annotated[str, connection_form("Sign in with", Web, "For a private feed.", advanced=True)] = ""
 
     _is_an_address = field_validator("url")(check_typed_address)
+
+    @classmethod
+    def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
+        return secrets_in_address(config)
 
     def compile(self, templates: Templates) -> Act:
         address_of = compile_address(self.url, {}, templates)

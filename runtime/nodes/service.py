@@ -14,6 +14,7 @@ from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates, typed_pairs
 from runtime.engine.values import Value, as_text
+from runtime.outgoing.address_secrets import is_typed_key, secrets_in_query
 from runtime.outgoing.addresses import BELOW_CONNECTION, PATH_VALUE
 from runtime.outgoing.connections import ConnectionId, connection_form
 from runtime.outgoing.credentials.web import BaseAddress, Web
@@ -109,6 +110,13 @@ class AddedNode(ServiceNode):
             yield from (SecretPlace(path, host) for _ in secrets_among({header: value}))
         if isinstance(formula := config.get("moreHeaders"), str):
             yield from (SecretPlace(("moreHeaders",), host) for _ in secrets_among(formula))
+        for given in cls.operation.inputs:
+            # Any other input would quote the secret in its complaint about it.
+            takes_any_text = given.type in {"text", "any"} and not given.choices
+            if given.place == "query" and not given.at:
+                yield from (SecretPlace((given.name, *path), host) for path in secrets_in_query(config.get(given.name)))
+            elif given.place == "query" and takes_any_text and is_typed_key(given.at[0], config.get(given.name)):
+                yield SecretPlace((given.name,), host)
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote
 
 from runtime.engine.values import BadJson, Value, parse_json, shorten
+from runtime.outgoing.address_secrets import is_typed_key
 from runtime.outgoing.credentials.web import basic_token
 from runtime.outgoing.headers import is_credential
 from runtime.outgoing.shell_words import words_of
@@ -57,11 +58,13 @@ def read_curl(text: str) -> tuple[dict[str, Value], list[str]]:
     command.query[:0] = parse_qsl(query, keep_blank_values=True)
     if "get" in command.flags:
         command.query, command.data = command.query + _pairs(command.data), []
-    body = _body(command)
+    body, query_fields = _body(command), _fields(command.query)
     usual = (
         "HEAD" if "head" in command.flags else "PUT" if "upload-file" in command.flags else "POST" if body else "GET"
     )
-    if exposed := [name for name, _ in command.query if is_credential(name)]:
+    if exposed := [
+        name for name, value in query_fields.items() if is_credential(name) and not is_typed_key(name, value)
+    ]:
         command.notes.append(
             f"“{exposed[0]}” looks like a secret, and others can read it here. Put it in a connection."
         )
@@ -72,7 +75,7 @@ def read_curl(text: str) -> tuple[dict[str, Value], list[str]]:
     config = {
         "method": command.method or usual,
         "url": url,
-        "query": _fields(command.query),
+        "query": query_fields,
         "headers": command.headers,
     }
     return _literally({name: value for name, value in config.items() if value} | body), command.notes

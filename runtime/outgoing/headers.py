@@ -54,6 +54,11 @@ def _is_typed_out(template: str) -> bool:
         return not _SCHEME.fullmatch(template.partition("{{")[0])
 
 
+def holds_typed_text(template: str) -> bool:
+    """Beside its formulas or in them, and so not only what they read from the data."""
+    return _is_typed_out(template) or bool(secrets_in_formulas(template))
+
+
 def secrets_among(headers: Value) -> Iterator[tuple[str, ...]]:
     """The paths to the credentials that are typed into a setting of headers, or to their masks."""
     if isinstance(headers, str) and (
@@ -62,7 +67,7 @@ def secrets_among(headers: Value) -> Iterator[tuple[str, ...]]:
         yield ()
     for name, value in headers.items() if isinstance(headers, dict) else ():
         text = "" if isinstance(value, bool | list | dict) else as_text(value)
-        if MASK in text or (holds_credential(name, text) and (_is_typed_out(text) or secrets_in_formulas(text))):
+        if MASK in text or (holds_credential(name, text) and holds_typed_text(text)):
             yield (name,)
 
 

@@ -12,6 +12,7 @@ from yarl import URL
 from runtime.engine.effects import Effect
 from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.forms import Form, Settings
+from runtime.engine.redaction import MASK
 from runtime.engine.scales import too_large
 from runtime.engine.values import MAX_JSON_BYTES, Value, as_text, dump_json, quote, shorten
 from runtime.outgoing.addresses import BELOW_CONNECTION
@@ -151,7 +152,7 @@ class Paging(Settings):
             return self._with(first, named)
         address = _joined(URL(reply["url"], encoded=True), as_text(named))
         if same_origin(address, first) or str(first.origin()) == BELOW_CONNECTION:  # Then signing checks the host.
-            return address
+            return _with_secrets_of(first, address)
         raise _bad_page("the next page is on another host, where this request's credentials may not go")
 
 
@@ -171,6 +172,13 @@ def _joined(base: URL, written: str) -> URL:
         if address.port:
             return address
     raise _bad_page("what the reply gives for the next page is not a web address")
+
+
+def _with_secrets_of(first: URL, address: URL) -> URL:
+    """The next page's address often repeats the first one's credentials, which are masked in the reply."""
+    if MASK in f"{address.user}{address.password}":
+        address = address.with_user(first.user).with_password(first.password)
+    return with_query(address, {name: key for name, key in first.query.items() if MASK in address.query.get(name, "")})
 
 
 def _at(value: Value, path: str) -> Value:

@@ -263,6 +263,24 @@ def test_a_secret_is_saved_whole_even_on_escape_and_comes_back_masked(circus, af
     assert [received.path for received in chat.received] == ["/hidden-path"]
 
 
+def test_a_key_typed_into_an_address_is_masked_and_the_rest_can_be_edited(after_an_order, service):
+    shop, panel = service(), after_an_order(get(""))
+    panel.box("Address").click()
+    panel.keys.type(f"{shop.url}/x?api_key=hidden-")
+    until(lambda: "••••" in str(panel.stored()))
+    panel.keys.type("key&size=2")
+    panel.box("Address").blur()
+    expect(panel.box("Address")).to_have_text(re.compile(r"/x\?api_key=••••\w+&size=2$"))
+    panel.box("Address").click()
+    panel.keys.press("Control+End")
+    panel.keys.type("5")
+    assert "hidden" not in str(panel.stored())
+    panel.button("Test this step").click()
+    panel.button("Send it").click()
+    until(lambda: shop.received)
+    assert [received.path for received in shop.received] == ["/x?api_key=hidden-key&size=25"]
+
+
 def test_a_test_asks_before_it_sends_and_its_pinned_result_feeds_the_next_node(circus, panel, service, axe):
     shop = service(lambda _: {"price": 7})
     panel.at(circus.save(flow("start > call > end", call=post(shop.url))), "call")

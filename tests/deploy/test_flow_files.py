@@ -221,3 +221,22 @@ def test_a_file_that_cannot_be_used_says_where_and_why(tmp_path, data, said):
 
     with pytest.raises(BadFile, match=said):
         read_documents([tmp_path / "flow.json"])
+
+
+def test_the_secrets_in_an_address_stay_behind_and_come_from_variables(folder, circus, service):
+    shop = service()
+    url = f"{shop.url.replace('//', '//bob:word-of-home@')}/?api_key=key-of-home&size=2"
+    saved = circus.save(flow("start > ask > end", ask=get(url)) | {"name": "Keyed"})
+    workspace = ["--workspace", str(saved["workspace"])]
+    folder.circus("export", ".", "--flow", saved["id"], *workspace, on=circus)
+    assert "of-home" not in str(folder.contents())
+    assert folder.circus("import", ".", *workspace, on=circus)[1] == "keyed.json: unchanged\n"
+
+    folder.circus(
+        "run", "keyed.json", CIRCUS_FLOW_KEYED_ASK_API_KEY="a&b", CIRCUS_FLOW_KEYED_ASK_SIGN_IN_PASSWORD="c/d"
+    )
+
+    assert (shop.received[0].path, shop.received[0].headers["authorization"]) == (
+        "/?api_key=a%26b&size=2",
+        "Basic Ym9iOmMvZA==",
+    )

@@ -251,3 +251,10 @@ def test_forms_and_files_are_sent_as_such(circus, admin, service, report):
     assert (form.path, form.body) == ("/api/form", b"about%5Bkind%5D=a+b")
     assert b'name="scan"; filename="report.csv"' in parts.body
     assert (raw.headers["content-type"], raw.body) == ("application/pdf", b"a,b\n\xff")
+
+
+def test_a_key_typed_into_a_query_is_sent_and_shown_nowhere(circus, types, service):
+    shop = service(lambda received: {"saw": received.path})
+    run = run_step(circus, node(types["get_status"], address=shop.url, moreQuery={"api_key": KEY}))
+    assert shop.received[0].path.endswith(f"?api_key={KEY}")
+    assert KEY not in everything_about(circus, run)

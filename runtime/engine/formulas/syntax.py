@@ -60,6 +60,18 @@ def lone_formula(pieces: tuple[str | nodes.Expr, ...]) -> nodes.Expr | None:
     return solid[0] if len(solid) == 1 and not isinstance(solid[0], str) else None
 
 
+def with_formulas_blanked(source: str) -> str:
+    """As long as the source, with a brace for each character of a formula. One that is not closed runs to the end."""
+    text = ""
+    while (opening := source.find("{{", len(text))) >= 0:
+        try:
+            end = _find_closing(source, opening + 2) + 2
+        except BadFormula:
+            end = len(source)
+        text += source[len(text) : opening] + "{" * (end - opening)
+    return text + source[len(text) :]
+
+
 def _find_closing(source: str, start: int) -> int:
     depth = 0
     for token in _STRING_OR_BRACE.finditer(source, start, start + MAX_FORMULA_CHARACTERS):

@@ -31,6 +31,8 @@ function withStoredSecrets(fields: Field[], typed: Json, stored: Json | undefine
         Object.keys(value).map((key) => [key, (isJsonObject(before) && before[key]) || ""]),
       );
     else if (widget === "secret" || (widget === "pairs" && callsOut)) safe[name] = before ?? "";
+    // Nor is an address with a password or a query.
+    else if (name === "url" && callsOut && /[?@]/.test(String(value))) safe[name] = before ?? "";
     else if (inner.length) safe[name] = withStoredSecrets(inner, value, before, callsOut);
   }
   return safe;

@@ -1,0 +1,68 @@
+"""Which of the values that are typed into an address or a query are credentials."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from runtime.engine.address_parts import PASSWORD, USER, parts_of
+from runtime.engine.node import SecretPlace
+from runtime.engine.redaction import MASK
+from runtime.engine.templates import has_formula
+from runtime.engine.values import Value, as_text
+from runtime.outgoing.addresses import origin_of
+from runtime.outgoing.headers import holds_typed_text
+
+MAX_SECRETS = 50
+"""In one address. Each that is replaced has the address read again."""
+
+# Narrower than for headers, since `sort_key` and `page_token` are everyday parameters. Matched without punctuation.
+_CREDENTIAL = re.compile(
+    r"(secret|password|passwd|passphrase|apikey|accesskey)$|^(token|pass|pwd|jwt|authorization|tokenauth)$"
+    r"|(auth|app|application|client|consumer|developer|license|master|private|secret|subscription)key$"
+    r"|(access|api|app|auth|bearer|bot|private|refresh|secret|security|session|user|^id|^ws)token$"
+)
+_BY_ITS_VALUE = frozenset({"key", "appid", "auth", "code", "sig", "signature", "xamzsignature", "xgoogsignature"})
+_LIKE_A_KEY = re.compile(r"(?=[\w%+=-]{20,}+$)(?=\D*+\d)(?=.*?[A-Za-z]).*?[A-Za-z0-9]{12}")
+_TYPED_IN_A_FORMULA = re.compile(r"""(?<![\w-])([\w-]{1,200}+)["']?\s*+:\s*+["']([^"']*+)""")
+
+
+def is_typed_key(name: str, value: Value) -> bool:
+    """Whether a parameter of a query holds a credential, or its mask."""
+    text = "" if isinstance(value, bool | list | dict) else as_text(value)
+    word = re.sub(r"[^a-z]", "", name.lower())
+    if MASK in text or (word in _BY_ITS_VALUE and _LIKE_A_KEY.match(text)):
+        return True
+    return bool(_CREDENTIAL.search(word)) and text.lower() not in {"true", "false"} and holds_typed_text(text)
+
+
+def secrets_in_query(query: Value) -> Iterator[tuple[str, ...]]:
+    """The paths to the credentials in a setting of names and values."""
+    if isinstance(query, str) and (MASK in query or any(is_typed_key(*p) for p in _TYPED_IN_A_FORMULA.findall(query))):
+        yield ()
+    if isinstance(query, dict):
+        yield from ((name,) for name, value in query.items() if is_typed_key(name, value))
+
+
+def _is_secret(name: str, text: str) -> bool:
+    if name in {USER, PASSWORD}:  # A formula here has a say in the host, so it must stay part of what is bound.
+        return not has_formula(text) and (bool(text) if name == PASSWORD else is_typed_key("key", text))
+    return is_typed_key(name, text)
+
+
+def _secrets_in(address: str) -> dict[str, slice]:
+    """From the last to the first, so that replacing one leaves those still to come where they are."""
+    found = [(name, part) for name, part in parts_of(address).items() if _is_secret(name, address[part])]
+    return dict(reversed(found[:MAX_SECRETS]))
+
+
+def host_of(address: str) -> str:
+    """What a secret is bound to. It is the same whether the address holds its password or a mask."""
+    for part in _secrets_in(address).values():
+        address = address[: part.start] + address[part.stop :]
+    return origin_of(address)
+
+
+def secrets_in_address(config: Mapping[str, Value], host: str = "") -> Iterator[SecretPlace]:
+    """Those in the setting `url`."""
+    if isinstance(address := config.get("url"), str):
+        host = host or host_of(address)
+        yield from (SecretPlace(("url", name), host) for name in _secrets_in(address))
