@@ -81,7 +81,7 @@ def fill_address(start: str, path: str, values: Mapping[str, Value], query: Mapp
 
 
 def _finished(text: str, filled: list[int], query: Mapping[str, Value]) -> URL:
-    _refuse_dot_segments(text, filled)
+    _refuse_other_paths(text, filled)
     if pairs := _query_pairs(query):
         text = text.partition("#")[0]
         text += ("&" if "?" in text else "?") + urlencode(pairs, quote_via=quote)
@@ -104,12 +104,18 @@ def _in_host(before: str, value: str, after: str) -> str:
     return value
 
 
-def _refuse_dot_segments(text: str, filled: list[int]) -> None:
+def _refuse_other_paths(text: str, filled: list[int]) -> None:
     path = re.split(r"[?#]", text, maxsplit=1)[0]
-    for start in filled:
+    for start in (start for start in filled if start <= len(path)):
         segment = path[path.rfind("/", 0, start) + 1 :].partition("/")[0]
-        if start <= len(path) and unquote(segment) in {".", ".."}:
+        if unquote(segment) in {".", ".."}:
             raise wrong_value(unquote(segment), "cannot be a part of an address, since it would lead to another path")
+        if not segment:
+            before = shorten(path[:start].partition("://")[2].partition("/")[2], 60)
+            raise StepError(
+                f"the value after “/{before}” in the address came out empty, which would lead to another path; "
+                "give it a value, or pass over such data with an If node first"
+            )
 
 
 def _query_pairs(query: Mapping[str, Value]) -> list[tuple[str, str]]:

@@ -31,6 +31,9 @@ def test_values_stay_values_in_the_address(circus, service):
     [
         ("/a/{{ payload }}/b", {}, ".."),
         ("/.{{ payload }}", {}, "."),
+        ("/customers/{{ payload }}", {}, ""),
+        ("/customers/{{ payload.id }}/orders", {}, {"id": None}),
+        ("/customers/{{ payload }}{{ payload }}?all=1", {}, ""),
         ("{{ payload }}", {}, "@localhost"),
         ("", {"X-Note": "{{ payload }}"}, "a\r\nB: c"),
     ],
@@ -38,6 +41,12 @@ def test_values_stay_values_in_the_address(circus, service):
 def test_a_value_cannot_steer_the_request(circus, service, suffix, headers, value):
     shop = service()
     assert (outcome(circus, get(shop.url + suffix, headers=headers), value), shop.received) == ("BAD_VALUE", [])
+
+
+def test_an_empty_value_may_be_a_part_of_a_segment_or_stand_in_the_query(circus, service):
+    shop = service()
+    outcome(circus, get(shop.url + "/file{{ payload }}/{{ payload }}.json/?at=/{{ payload }}"), "")
+    assert shop.received[0].path == "/file/.json/?at=/"
 
 
 def test_replies_are_read_by_their_type(circus, service):

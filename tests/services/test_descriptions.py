@@ -258,3 +258,16 @@ def test_a_key_typed_into_a_query_is_sent_and_shown_nowhere(circus, types, servi
     run = run_step(circus, node(types["get_status"], address=shop.url, moreQuery={"api_key": KEY}))
     assert shop.received[0].path.endswith(f"?api_key={KEY}")
     assert KEY not in everything_about(circus, run)
+
+
+def test_an_empty_list_in_a_path_does_not_call_the_whole_collection(circus, admin, service):
+    ids = "{name: ids, in: path, schema: {type: array, items: {type: string}}}"
+    admin.add(
+        "Bulk", (HEAD + "paths: {'/rows/{ids}': {delete: {operationId: drop, parameters: [" + ids + "]}}}").encode()
+    )
+    shop = service()
+    step = node(types_of(circus, "bulk")["drop"], connection=sign_in(circus, shop), ids="{{ payload }}")
+    assert ("after “/rows/” in the address came out empty" in run_step(circus, step, [])["message"], shop.received) == (
+        True,
+        [],
+    )
