@@ -1,5 +1,6 @@
 """Reading flow files, and the files of the flows that they call."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from editor.flow_files.json_files import BadFile, read_json
 from editor.flow_files.needs import FLOW, Needs, relinked, texts_of
 from runtime.engine.flowfile import FlowFile, NotAGraph, read_flow
-from runtime.engine.values import Value
+from runtime.engine.values import Value, dump_json
 
 
 class _Heading(BaseModel):
@@ -27,11 +28,17 @@ class Document:
     id: UUID
     """A file without an id is known by its flow's name."""
     needs: Needs
+    digest: str
     calls: "dict[str, Document]" = field(default_factory=dict)
 
     def id_beside_original(self, workspace_id: int) -> UUID:
         """For where another workspace of the installation has the file's own."""
         return uuid5(self.id, str(workspace_id))
+
+
+def digest_of(data: Value) -> str:
+    """The same however a file is indented or encoded."""
+    return hashlib.sha256(dump_json(data)).hexdigest()
 
 
 def _document(path: Path, data: Value) -> Document:
@@ -43,7 +50,8 @@ def _document(path: Path, data: Value) -> Document:
     except ValidationError as error:
         detail = error.errors(include_input=False)[0]
         raise BadFile(f"{path}: At “{'.'.join(map(str, detail['loc']))}”: {detail['msg']}.") from None
-    return Document(path, relinked(file, _spelt_out), heading.id or uuid5(NAMESPACE_OID, file.name), heading.needs)
+    flow_id = heading.id or uuid5(NAMESPACE_OID, file.name)
+    return Document(path, relinked(file, _spelt_out), flow_id, heading.needs, digest_of(data))
 
 
 def _spelt_out(name: str, text: str) -> str:

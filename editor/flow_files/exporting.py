@@ -11,14 +11,14 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from editor.describing import exported
-from editor.flow_files.documents import Document, documents_in
-from editor.flow_files.filing import note_as_filed
+from editor.flow_files.documents import Document, digest_of, documents_in
+from editor.flow_files.filing import note_as_filed, was_filed
 from editor.flow_files.json_files import BadFile, read_json
 from editor.flow_files.needs import FLOW, SECRET_VARIABLES, relinked, texts_of, variable_name
 from editor.naming import free_name
 from runtime.connections.models import StoredConnection
 from runtime.engine.flowfile import FlowFile, read_flow
-from runtime.engine.values import Value, dump_json
+from runtime.engine.values import Value, dump_json, load_json
 from runtime.models import Flow
 from runtime.secrets import secret_ways
 from runtime.tables.models import Table
@@ -35,17 +35,25 @@ class _Reference(NamedTuple):
     name: str
 
 
-def export_flows(workspace_id: int, chosen: Iterable[Flow], folder: Path, *, published: bool) -> list[Written]:
+def export_flows(
+    workspace_id: int, chosen: Iterable[Flow], folder: Path, *, published: bool, overwrite: bool
+) -> list[Written]:
     """With the flows that they call. Nothing is written until every file is known."""
     export = _Export(workspace_id, folder, published)
     for flow in chosen:
         export.path_of(flow)
-    contents = {export.path_of(flow): export.content_of(flow) for flow in export.flows}  # It grows meanwhile.
+    contents = {flow: export.content_of(flow) for flow in export.flows}  # It grows meanwhile.
+    digests = {flow: digest_of(load_json(content)) for flow, content in contents.items()}
+    if not overwrite and (edited := [flow for flow in export.flows if export.would_lose_edits(flow, digests[flow])]):
+        raise BadFile(
+            *(f"{export.path_of(flow)} has changes that were not imported into “{flow.name}”." for flow in edited),
+            "Nothing was exported. Import them first, export to another folder, or add --overwrite.",
+        )
     folder.mkdir(parents=True, exist_ok=True)
-    written = [_write(path, content) for path, content in sorted(contents.items())]
+    written = [_write(export.path_of(flow), contents[flow]) for flow in sorted(contents, key=export.path_of)]
     with transaction.atomic():
-        for flow in () if published else export.flows:
-            note_as_filed(flow, flow.draft.read())
+        for flow in export.flows:
+            note_as_filed(flow, digests[flow], None if published else flow.draft.read())
     return written
 
 
@@ -95,6 +103,10 @@ class _Export:
             self._paths[flow] = self._earlier[flow.pk].path if flow.pk in self._earlier else self._new_path(flow)
             self.flows.append(flow)
         return self._paths[flow]
+
+    def would_lose_edits(self, flow: Flow, new_digest: str) -> bool:
+        there = self._earlier.get(flow.pk)
+        return there is not None and there.digest != new_digest and not was_filed(flow, there.digest)
 
     def _new_path(self, flow: Flow) -> Path:
         stem = free_name(slugify(flow.name, allow_unicode=True)[:50].strip("-") or "flow", "-", self._stems)

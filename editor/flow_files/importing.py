@@ -64,7 +64,7 @@ def import_documents(
                     "Export them first, or add --overwrite."
                 )
             drafts.save(flow, file, draft.revision)
-        note_as_filed(flow, file)
+        note_as_filed(flow, document.digest, file)
         change: Literal["updated", "unchanged"] = "updated" if has_changed else "unchanged"
         imported.append(Imported(document, flow, file, linked.lacks, "created" if is_new else change))
     return imported

@@ -4,7 +4,10 @@ from runtime.models import Flow
 
 
 class Filed(models.Model):
-    """What a flow's draft was when it last came from a file or went into one."""
+    """What a flow's draft was when it last came from a file or went into one, and what its last files were.
+
+    `digest` holds a short digest of each, end to end. There are several files, since a flow may go to several folders.
+    """
 
     flow = models.OneToOneField(Flow, models.CASCADE, primary_key=True, related_name="+")
     digest = models.CharField(max_length=64)

@@ -191,6 +191,32 @@ def test_an_import_never_replaces_unpublished_work_or_another_flow_unasked(folde
     assert "stand for the same flow" in folder.circus("import", "copy.json", *workspace, on=circus)[2]
 
 
+def test_an_export_replaces_its_own_files_but_no_edit_that_was_not_imported(folder, circus):
+    saved = circus.publish(flow("start > end") | {"name": "Edited"})
+    path, file = f"flows/{saved['id']}/", folder.path / "edited.json"
+    workspace = ["--workspace", str(saved["workspace"])]
+
+    def export(*words, typed):
+        circus.expect(200, "PUT", path, circus.get(path) | {"description": typed})
+        return folder.circus("export", *words, "--flow", saved["id"], *workspace, on=circus)
+
+    export(".", "--published", typed="One")
+    export("backup", typed="Two")
+    file.write_text(json.dumps(json.loads(file.read_text()), indent=8))
+    assert export(".", typed="Three")[:2] == (0, "edited.json: written\n")
+
+    file.write_text(edited := file.read_text().replace("Three", "By hand"))
+    status, _, log = export(".", typed="Three")
+    assert (status, "edited.json has changes" in log, file.read_text()) == (2, True, edited)
+
+    folder.circus("import", "edited.json", *workspace, on=circus)
+    assert export(".", typed="Four")[0] == 0
+
+    file.write_text(edited.replace("By hand", "To be dropped"))
+    export(".", "--overwrite", typed="Five")
+    assert "Five" in file.read_text()
+
+
 TEXT = json.dumps(flow("start > end") | {"name": "Größe"}, indent=2, ensure_ascii=False)
 
 

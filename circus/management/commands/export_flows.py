@@ -18,6 +18,7 @@ class Command(FlowCommand):
             "--flow", action="append", default=[], help="Only this one, by name or id, and its sub flows."
         )
         parser.add_argument("--published", action="store_true", help="The published versions, and not the drafts.")
+        parser.add_argument("--overwrite", action="store_true", help="Replace changes to files that are not imported.")
         add_workspace_argument(parser)
 
     def act(self, **options: Any) -> int:
@@ -31,7 +32,9 @@ class Command(FlowCommand):
                 raise Unusable(f"“{workspace}” has no {'published ' if options['published'] else ''}flow “{wanted}”.")
             chosen += found
         try:
-            written = export_flows(workspace.pk, chosen, folder, published=options["published"])
+            written = export_flows(
+                workspace.pk, chosen, folder, published=options["published"], overwrite=options["overwrite"]
+            )
         except OSError as error:
             raise Unusable(f"{error.filename or folder} cannot be written ({error.strerror}).") from None
         for each in written:
