@@ -1,10 +1,11 @@
 """Pausing and archiving. What a pause lets through is decided in `runtime.store.pausing`."""
 
 from django.db import transaction
-from django.db.models import QuerySet, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from runtime.models import Flow
+from runtime.plans import plan_of_version
 from runtime.triggers.mailboxes.watches import set_watch
 from runtime.triggers.models import Watch
 
@@ -14,10 +15,16 @@ class Archived(Exception):
         super().__init__("This flow is archived. Bring it back from the archive first.")
 
 
-def callers_of(flow: Flow) -> QuerySet[Flow]:
-    """The other flows whose published version runs this one."""
+def callers_of(flow: Flow) -> list[Flow]:
+    """The other flows whose published version runs this one, as a sub flow or an agent's tool."""
     others = Flow.objects.filter(workspace=flow.workspace_id, is_archived=False).exclude(pk=flow.pk)
-    return others.alias(text=Cast("published__file", TextField())).filter(text__contains=str(flow.pk)).order_by("name")
+    # The text only spares making every flow's plan: an id can be spelt in several ways, or be merely mentioned.
+    likely = others.alias(text=Cast("published__file", TextField())).filter(text__icontains=flow.pk.hex[:8])
+    return [
+        other
+        for other in likely.order_by("name")
+        if other.published_id and str(flow.pk) in plan_of_version(other.pk, other.published_id).flows_called
+    ]
 
 
 def pause(flow: Flow) -> None:

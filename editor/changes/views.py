@@ -21,7 +21,9 @@ def _standing(flow: Flow, status: int = 200) -> Response:
     told = {"id": flow.pk, "name": flow.name, "workspace": flow.workspace_id}
     told |= {"version": flow.published and flow.published.number}
     told |= {"paused": flow.is_paused, "archived": flow.is_archived}
-    return Response(told | {"callers": list(standing.callers_of(flow).values("id", "name"))}, status)
+    return Response(
+        told | {"callers": [{"id": each.pk, "name": each.name} for each in standing.callers_of(flow)]}, status
+    )
 
 
 class Changes(FlowViews):

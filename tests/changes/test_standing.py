@@ -124,6 +124,24 @@ def test_a_move_carries_nothing_of_the_old_workspace_into_working_order(circus, 
     assert (request("POST", saved["webhookUrl"], {})[0], far.received) == (503, [])
 
 
+def test_a_flow_is_not_moved_from_under_its_published_callers(circus, mover, service):
+    child = circus.publish(flow("start > end"))
+    calling = flow("start > child:success > end", child=node("SUB_FLOW", flowId=child["id"].upper()))
+    parent = circus.publish(calling | {"name": "Parent"})
+    model = connect(circus, "model_server", address=service().url)
+    ask = node("AGENT", connection=model, model="any", prompt="Go.", tools=[{"flowId": child["id"]}])
+    asking = flow("start > ask > end", ask=ask)
+    agent = circus.publish(asking | {"name": "Agent"})
+    circus.publish(flow("start > end", end=stop(message=f"Only mentions {child['id']}")))
+
+    assert "run by “Agent”, “Parent”, which" in do(mover, child, "move", 409, mover.elsewhere)["detail"]
+    assert circus.run(parent)["status"] == "success"
+
+    do(mover, parent, "move", 201, mover.elsewhere)
+    do(circus, agent, "archive")
+    do(mover, child, "move", 201, mover.elsewhere)
+
+
 def test_a_flow_with_a_run_under_way_is_not_moved(circus, mover):
     saved = circus.publish(flow("start > nap > end", nap=wait(3600)))
     run = circus.begin(saved)

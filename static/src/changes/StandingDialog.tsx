@@ -15,12 +15,12 @@ interface Props {
   onClose: () => void;
 }
 
-function Callers({ flowId }: { flowId: string }) {
+function Callers({ flowId, consequence }: { flowId: string; consequence: string }) {
   const names = useStanding(flowId).data?.callers.map(({ name }) => `“${name}”`) ?? [];
   if (!names.length) return null;
   return (
     <Alert color="yellow" p="sm" icon={<TriangleAlert size={17} />}>
-      It is a sub flow of {listed(names)}. There, the step that runs it will fail.
+      It is a sub flow of {listed(names)}. {consequence}
     </Alert>
   );
 }
@@ -50,7 +50,10 @@ function MoveDialog({ flow, onClose }: Props) {
         </List.Item>
         <List.Item>Its past runs, tests and alerts stay here too, in the archive.</List.Item>
       </List>
-      <Callers flowId={flow.id} />
+      <Callers
+        flowId={flow.id}
+        consequence="It cannot move until each of those is moved, archived or published without it."
+      />
     </Confirm>
   );
 }
@@ -71,7 +74,7 @@ export default function StandingDialog({ flow, asked, onClose }: Props & { asked
           : "It stops starting runs and leaves the list of flows. Its versions and runs are kept, and you can bring it back."}{" "}
         Runs under way go on.
       </Text>
-      <Callers flowId={flow.id} />
+      <Callers flowId={flow.id} consequence="There, the step that runs it will fail." />
     </Confirm>
   );
 }
