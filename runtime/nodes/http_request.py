@@ -109,6 +109,16 @@ class HttpRequest(Node):
     paging: Annotated[
         Paging | None, Form("Fetch every page", "group", "The body becomes one list of the rows of all pages.")
     ] = None
+    save_as: Annotated[
+        str,
+        Form(
+            "Keep the reply as a file named",
+            "text",
+            "The body becomes a file, to attach to a mail or to download.",
+            "invoice.pdf",
+            advanced=True,
+        ),
+    ] = ""
     repeat_safe: Annotated[
         Toggle,
         Form(
@@ -137,6 +147,8 @@ class HttpRequest(Node):
             raise ValueError("With a connection, no header may name another host. Remove that header.")
         if self.send == "file" and self.file in (None, "") and self.method not in _WITHOUT_BODY:
             raise ValueError("Choose the file or text to send.")
+        if self.save_as and self.paging:
+            raise ValueError("Several pages cannot be kept as one file. Use Write table after this step instead.")
         return self
 
     @field_validator("headers")
@@ -162,7 +174,7 @@ class HttpRequest(Node):
         url = f"{BELOW_CONNECTION}{self.url}" if self.url.startswith("/") else self.url
         address_of = compile_address(url, self.query, templates)
         headers_of, content = self._compile_headers(templates), self._compile_content(templates)
-        repeat_safe = templates.toggle(self.repeat_safe)
+        repeat_safe, file_name = templates.toggle(self.repeat_safe), templates.text(self.save_as)
         extras = {"connection": self.connection} if self.connection else {}
 
         def act(scope: Scope) -> Steps:
@@ -176,6 +188,8 @@ class HttpRequest(Node):
             if content and method not in _WITHOUT_BODY:
                 written = checked_json(value := content(scope))
                 request |= {"json": written.decode()} if self.send == "json" else {"send": self.send, "content": value}
+            if self.save_as:
+                request["saveAs"] = file_name(scope)
             is_safe = method in SAFE_METHODS or repeat_safe(scope)
             call = Call(perform_request, request, summary_of(method, address), is_safe)
             if self.paging:

@@ -36,3 +36,8 @@ REMEMBERING = {"keep": memory("set", "persist", value=BODY), "recall": memory("g
 def test_a_fetched_file_that_was_turned_into_text_is_refused_and_not_sent_spoilt(pass_on):
     run, received = pass_on(REMEMBERING, send="file", file=BODY)
     assert ("Keep the reply as a file" in run["message"], received, run["unsureCalls"]) == (True, [], [])
+
+
+def test_a_reply_that_is_kept_as_a_file_goes_anywhere_under_its_name(pass_on):
+    _, (got,) = pass_on(REMEMBERING, {"saveAs": "order {{ 7 }}.pdf"}, send="multipart", form={"scan": BODY})
+    assert b'filename="order 7.pdf"\r\nContent-Type: application/pdf\r\n\r\n' + PDF in got.body
