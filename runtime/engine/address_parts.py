@@ -10,7 +10,8 @@ from runtime.engine.values import Value, as_text
 
 USER, PASSWORD = "sign-in name", "sign-in password"
 
-_SIGN_IN = re.compile(r"\s*+[A-Za-z]++://([^/?#:]*)(?::([^/?#]*))?@")
+# After a colon that no port follows, a password reaches to the last @, whatever signs were typed in it.
+_SIGN_IN = re.compile(r"\s*+[A-Za-z]++://([^/?#:\[]*)(?::((?![\d{]*+(?:[/?#]|$)).*|[^/?#]*))?@")
 _QUERY = re.compile(r"[^?#]*+\?([^#]*)")
 _PARAMETER = re.compile(r"(?:^|(?<=&))([^&=]++)=([^&]*)")
 

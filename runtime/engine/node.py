@@ -62,6 +62,8 @@ class SecretPlace:
     """It may be sent here alone, and is asked for again if this changes."""
     former_host: str = ""
     """What a stored mask may be bound to instead, while the address still shows its password."""
+    is_guess: bool = False
+    """It may be no secret, so it is hidden in the flow, and left as it is in replies."""
 
     def holder(self, config: MutableMapping[str, Value]) -> MutableMapping[str, Value]:
         for name in self.path[:-1]:

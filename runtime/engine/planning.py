@@ -117,8 +117,8 @@ class _Planner:
                 self.plan.problems.append(Problem("BAD_CONFIG", node.node_id, message, setting=place.path[0]))
                 return None
             place.holder(config)[name] = secret
-            # In an address it is typed with escapes, and a service repeats it without.
-            self.plan.secrets += *{secret, unquote(secret), unquote_plus(secret)}, *secrets_in_formulas(secret)
+            if not place.is_guess:  # In an address it is typed with escapes, and a service repeats it without.
+                self.plan.secrets += *{secret, unquote(secret), unquote_plus(secret)}, *secrets_in_formulas(secret)
         return config
 
     def _compile(self, node: PlannedNode, model: type[Node], config: Value) -> None:

@@ -13,7 +13,7 @@ from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates, Toggle, one_of, typed_pairs
 from runtime.engine.values import Value, as_text
-from runtime.outgoing.address_secrets import host_of, secrets_in_address, secrets_in_query
+from runtime.outgoing.address_secrets import host_of, is_guess, secrets_in_address, secrets_in_query
 from runtime.outgoing.addresses import (
     BELOW_CONNECTION,
     address_in_words,
@@ -165,7 +165,7 @@ class HttpRequest(Node):
         host = host_of(url := as_text(config.get("url"))) or f"/{as_text(config.get('connection'))}"
         yield from secrets_in_address(config, host)
         for path in secrets_in_query(config.get("query")):
-            yield SecretPlace(("query", *path), host)
+            yield SecretPlace(("query", *path), host, is_guess=any(map(is_guess, path)))
         for path in secrets_among(config.get("headers")):
             yield SecretPlace(("headers", *path), host, origin if (origin := origin_of(url)) != host else "")
 

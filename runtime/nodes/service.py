@@ -14,7 +14,7 @@ from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates, typed_pairs
 from runtime.engine.values import Value, as_text
-from runtime.outgoing.address_secrets import is_typed_key, secrets_in_query
+from runtime.outgoing.address_secrets import is_guess, is_typed_key, secrets_in_query
 from runtime.outgoing.addresses import BELOW_CONNECTION, PATH_VALUE
 from runtime.outgoing.connections import ConnectionId, connection_form
 from runtime.outgoing.credentials.web import BaseAddress, Web
@@ -114,9 +114,10 @@ class AddedNode(ServiceNode):
             # Any other input would quote the secret in its complaint about it.
             takes_any_text = given.type in {"text", "any"} and not given.choices
             if given.place == "query" and not given.at:
-                yield from (SecretPlace((given.name, *path), host) for path in secrets_in_query(config.get(given.name)))
+                for path in secrets_in_query(config.get(given.name)):
+                    yield SecretPlace((given.name, *path), host, is_guess=any(map(is_guess, path)))
             elif given.place == "query" and takes_any_text and is_typed_key(given.at[0], config.get(given.name)):
-                yield SecretPlace((given.name,), host)
+                yield SecretPlace((given.name,), host, is_guess=is_guess(given.at[0]))
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

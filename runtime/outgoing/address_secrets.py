@@ -16,19 +16,28 @@ MAX_SECRETS = 50
 
 # Narrower than for headers, since `sort_key` and `page_token` are everyday parameters. Matched without punctuation.
 _CREDENTIAL = re.compile(
-    r"(secret|password|passwd|passphrase|apikey|accesskey)$|^(token|pass|pwd|jwt|authorization|tokenauth)$"
+    r"(secret|password|passwd|passphrase|apikey|accesskey)$|^(token|pwd|jwt|authorization|tokenauth)$"
     r"|(auth|app|application|client|consumer|developer|license|master|private|secret|subscription)key$"
     r"|(access|api|app|auth|bearer|bot|private|refresh|secret|security|session|user|^id|^ws)token$"
 )
-_BY_ITS_VALUE = frozenset({"key", "appid", "auth", "code", "sig", "signature", "xamzsignature", "xgoogsignature"})
-_LIKE_A_KEY = re.compile(r"(?=[\w%+=-]{20,}+$)(?=\D*+\d)(?=.*?[A-Za-z]).*?[A-Za-z0-9]{12}")
+_BY_ITS_VALUE = frozenset({"key", "appid", "auth", "sig", "signature", "xamzsignature", "xgoogsignature"})
+_LIKE_A_KEY = re.compile(r"(?=[\w%+=-]{20,}+$)(?=\D*+\d).*?(?!\d{12})[A-Za-z0-9]{12}")
 _TYPED_IN_A_FORMULA = re.compile(r"""(?<![\w-])([\w-]{1,200}+)["']?\s*+:\s*+["']([^"']*+)""")
+
+
+def _word(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())
+
+
+def is_guess(name: str) -> bool:
+    """It was hidden for its looks, so it may be a record's own key, which a reply must keep."""
+    return name == USER or _word(name) in _BY_ITS_VALUE
 
 
 def is_typed_key(name: str, value: Value) -> bool:
     """Whether a parameter of a query holds a credential, or its mask."""
     text = "" if isinstance(value, bool | list | dict) else as_text(value)
-    word = re.sub(r"[^a-z]", "", name.lower())
+    word = _word(name)
     if MASK in text or (word in _BY_ITS_VALUE and _LIKE_A_KEY.match(text)):
         return True
     return bool(_CREDENTIAL.search(word)) and text.lower() not in {"true", "false"} and holds_typed_text(text)
@@ -65,4 +74,4 @@ def secrets_in_address(config: Mapping[str, Value], host: str = "") -> Iterator[
     """Those in the setting `url`."""
     if isinstance(address := config.get("url"), str):
         host = host or host_of(address)
-        yield from (SecretPlace(("url", name), host) for name in _secrets_in(address))
+        yield from (SecretPlace(("url", name), host, is_guess=is_guess(name)) for name in _secrets_in(address))

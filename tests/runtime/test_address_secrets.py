@@ -52,7 +52,6 @@ def test_they_are_sent_and_shown_nowhere_even_when_echoed(circus, service, kind,
         ("", {"token": KEY}, f"token={KEY}"),
         ("", {"accessToken": 47110815}, "accessToken=47110815"),
         ("", f"{{{{ {{'token': '{KEY}'}} }}}}", f"token={KEY}"),
-        (f"?key={KEY}", {}, f"key={KEY}"),
         (f"?token={KEY}&token=2{KEY}", {}, f"token={KEY}&token=2{KEY}"),
         ("?q={{ '#&' }}&client_secret=47110815%2Ba", {}, "q=%23%26&client_secret=47110815%2Ba"),
         (f"?token={{{{ '{KEY}' }}}}", {}, f"token={KEY}"),
@@ -63,6 +62,32 @@ def test_a_key_is_hidden_however_it_is_typed(circus, service, suffix, query, sen
     run = run_step(circus, get(f"{far.url}/{suffix}", query=query))
     assert far.received[0].path == f"/?{sent}"
     assert "47110815" not in everything_about(circus, run)
+
+
+def test_what_only_looks_like_a_key_is_hidden_in_the_flow_and_whole_in_replies(circus, service):
+    far = service(lambda _: {"id": KEY})
+    run = run_step(circus, get(f"{far.url}/?key={KEY}"))
+    assert (run["output"]["body"], KEY in str(circus.get(f"flows/{run['flowId']}/"))) == ({"id": KEY}, False)
+
+
+@pytest.mark.parametrize("sign", "#/?")
+def test_a_password_with_a_sign_that_would_end_it_is_hidden_and_sent_whole(circus, service, sign):
+    far = service()
+    run = run_step(circus, get(far.url.replace("//", f"//bob:pa{sign}47110815@")))
+    assert base64.b64decode(far.received[0].headers["authorization"][6:]).decode() == f"bob:pa{sign}47110815"
+    assert "47110815" not in everything_about(circus, run)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://a.example:8443/b@c",
+        "http://[::1]:80/b@c",
+        "https://a.example:{{ payload }}/b@c?key=orders_203001310900",
+    ],
+)
+def test_a_port_is_not_taken_for_the_start_of_a_password(circus, url):
+    assert saved_with(circus, get(url))[0] == {"url": url}
 
 
 def test_ordinary_parameters_and_values_from_the_data_stay_readable(circus):
