@@ -26,7 +26,7 @@ from runtime.inputs import real_input
 from runtime.requests import revealed_request
 from runtime.store.chunks import bodies_of
 from runtime.store.committing import Commit, Committed, commit
-from runtime.store.ending import Spent
+from runtime.store.ending import UNSURE_CALLS_SHOWN, Spent
 from runtime.store.leases import LEASE_SECONDS, Ticket
 from runtime.store.orders import Order
 from runtime.store.retrying import deeds_before
@@ -40,7 +40,6 @@ FLUSH_SECONDS = 0.05
 HAND_OVER_SECONDS = 20
 MAX_HISTORY_BYTES = 2 << 30
 _POLL_SECONDS = 1
-_UNSURE_CALLS_SHOWN = 50
 
 
 class LeaseLost(Exception):
@@ -199,7 +198,7 @@ class Carriage:
         if self._redactor:
             self._mask_credentials()
         ending = self.machine.ending if self.machine.finished else None
-        unsure = list(islice(chain.from_iterable(journal.unsure.values()), _UNSURE_CALLS_SHOWN))
+        unsure = list(islice(chain.from_iterable(journal.unsure.values()), UNSURE_CALLS_SHOWN))
         entry = Commit(
             ticket=self.ticket,
             plan=self.machine.plan,

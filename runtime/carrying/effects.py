@@ -7,12 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
-from uuid import UUID
 
 from runtime.carrying.allowance import Allowance
 from runtime.carrying.writing import show_writing
 from runtime.engine.deeds import Deeds, fingerprint_of
-from runtime.engine.effects import Call, Delegated, Sleep
+from runtime.engine.effects import Call, Delegated, Sleep, Stored
 from runtime.engine.journal import Journal
 from runtime.engine.redaction import Redactor
 from runtime.engine.tasks import Task
@@ -72,13 +71,13 @@ class Effects:
         deed = self.deeds.take(fingerprint) if fingerprint else None
         if fingerprint and deed:
             self.journal.note_reuse(task, fingerprint)
-            if not task.starts_run:
+            if not (task.starts_run or (isinstance(effect, Stored) and effect.recalls)):
                 scope.log(task.node.node_id, f"{task.node.name} was done in an earlier try, so that result is used.")
                 self._settle(task.number, deed.result)
                 return False
         self.journal.start(task, None if deed else fingerprint)
         if not isinstance(effect, Call | Sleep):
-            earlier: UUID | None = deed.result if deed else None
+            earlier = deed.result if deed else None
             orders.append(
                 Order(effect.operation, effect.request, self.ticket, task.number, self.allowance.left(scope), earlier)
             )

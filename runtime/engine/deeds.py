@@ -45,7 +45,11 @@ def fingerprint_of(task: Task) -> Fingerprint | None:
     """None for an effect that a retry simply has again."""
     match task.effect:
         case (
-            Sleep() | Call(safe_to_repeat=True) | Call(lasting=False) | Stored(lasting=False) | Delegated(lasting=False)
+            Sleep()
+            | Call(safe_to_repeat=True)
+            | Call(lasting=False)
+            | Stored(lasting=False, recalls=False)
+            | Delegated(lasting=False)
         ):
             return None
         case Call(request=request) | Stored(request=request) | Delegated(request=request):

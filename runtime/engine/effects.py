@@ -53,6 +53,8 @@ class Stored:
     operation: str
     request: Value
     lasting: bool = False
+    recalls: bool = False
+    """In a retry it is done again, and the operation is told its first result."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,6 +64,7 @@ class Journal:
             isinstance(effect, Delegated) and task.starts_run
         ):
             unsure = {"nodeId": task.node.node_id, "summary": effect.summary}
+            unsure |= {"kind": "subFlow"} if isinstance(effect, Delegated) and effect.operation == "sub_flow" else {}
         self._write([START, task.number, time.time(), fingerprint, unsure])
 
     def note_reuse(self, task: Task, fingerprint: Fingerprint) -> None:

@@ -22,7 +22,7 @@ _ENTRIES_AT_ONCE = 200
 def open_hand_off(_: Outbox, order: Order) -> Value:
     """A retry hands off again, unless the workflow completed in an earlier try."""
     run, request, new_id, now = order.run, order.request, uuid4(), time.time()
-    first: Value = order.earlier_run_id  # What this gave in the first try.
+    first = order.earlier
     completed = first and HandOff.objects.filter(first_try_id=first["id"], outcome=HandOff.Outcome.COMPLETED).first()
     if completed:
         return {"result": completed.result}

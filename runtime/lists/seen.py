@@ -30,7 +30,7 @@ _CLAIMED = """
 
 
 def seen_rows(outbox: Outbox, order: Order) -> Value:
-    """The positions of the keys that are not new."""
+    """The positions of the keys that are `withheld`, and the keys that are `new`."""
     run, shelf, keys = order.run, order.request["shelf"], order.request["keys"]
     Flow.objects.select_for_update(no_key=True).filter(pk=run.flow_id).exists()
     whose = [run.flow_id, shelf, run.id, Run.Status.SUCCESS.value, run.first_try_id or run.id]
@@ -41,11 +41,20 @@ def seen_rows(outbox: Outbox, order: Order) -> Value:
         for (key,) in outbox.sql.rows(f"{_CLAIMED} ({marks(batch)})", [*whose, *batch])
     }
     only_remembers = order.request["skipsFirst"] and (_BEGUN not in seen or first_mark in seen)
+    # A retry skips a step that has sent all the rows at once, so rows that have come since must wait for the next run.
+    is_retry = order.earlier and order.earlier["by"] == order.request["by"]
+    later = set(keys) - seen - set(order.earlier["new"]) if is_retry else set()
+    seen |= later
     if not run.is_test:
         # Rows that are only remembered need no success. Or a failure would make the next run skip what came between.
         claimant, own = (None, [_BEGUN, first_mark]) if only_remembers else (run.id, [_BEGUN])
         _claim(outbox.sql, [(run.flow_id, shelf, key, claimant) for key in (*own, *keys) if key not in seen])
-    return [position for position, key in enumerate(keys) if only_remembers or key in seen]
+    return {
+        "withheld": [position for position, key in enumerate(keys) if only_remembers or key in seen],
+        "new": [key for key in keys if not (only_remembers or key in seen)],
+        "later": len(later),
+        "by": order.request["by"],
+    }
 
 
 def hand_claims_up(outbox: Outbox, run_id: UUID, caller_id: UUID) -> None:

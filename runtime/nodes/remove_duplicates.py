@@ -10,7 +10,7 @@ from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
-from runtime.engine.values import Value, as_list, dump_json, wrong_value
+from runtime.engine.values import Value, as_list, counted, dump_json, wrong_value
 from runtime.lists.rows import INCOMING_LIST, Items, column_in_words, compile_column, field_form, keys_of
 
 MAX_ROWS_ACROSS_RUNS = 100_000
@@ -93,9 +93,16 @@ class RemoveDuplicates(Node):
             request = {
                 "shelf": _digest([templates.node_id, name(scope)]),
                 "keys": [_digest(key) for key in kept],
+                "by": _digest([name(scope), self.ignore_case, [compared.field for compared in self.fields]]),
                 "skipsFirst": self.first_run == "none",
             }
-            seen = set((yield Stored("seen_rows", request)) or ())
+            found = yield Stored("seen_rows", request, recalls=True)
+            if not isinstance(found, dict):  # A preview has nothing, and an older journal has only the positions.
+                found = {"withheld": found or (), "later": 0}
+            if found["later"]:
+                rows = counted(found["later"], "row")
+                scope.log(templates.node_id, f"The next run gets {rows} that the first try did not have.")
+            seen = set(found["withheld"])
             return NEXT, [row for position, row in enumerate(kept.values()) if position not in seen], None
 
         return across_runs if self.across == "runs" else within_list

@@ -11,6 +11,7 @@ from runtime.engine.values import dump_json, load_json
 from runtime.housekeeping import kin
 from runtime.housekeeping.models import Erasure
 from runtime.models import Flow, Run
+from runtime.nodes.remove_duplicates import RemoveDuplicates
 from runtime.nodes.start import BadInput
 from runtime.plans import plan_of_version, start_of
 from runtime.recovery.recognising import unrecognisable
@@ -96,7 +97,8 @@ def _forgotten(runs: list[Run], target: Plan) -> Iterator[Doubt]:
     for run in runs:
         if reasons := unrecognisable(plan := _plan(run), target):
             node_ids = (deed.fingerprint.node_id for deed in deeds_of(run.pk) if deed.succeeded)
-            done.update((plan.nodes[key].label, reasons[key]) for key in node_ids if key in reasons)
+            acted = (plan.nodes[key] for key in node_ids if key in reasons)
+            done.update((n.label, reasons[n.node_id]) for n in acted if not isinstance(n.settings, RemoveDuplicates))
     for (step, reason), count in done.items():
         yield Doubt(step=step, why=f"It was done {'once' if count == 1 else f'{count:,} times'}, but {reason}.")
 

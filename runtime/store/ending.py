@@ -28,6 +28,8 @@ from runtime.store.sql import Sql, unpack
 from runtime.store.tabs import close_tab
 from runtime.store.transactions import Outbox
 
+UNSURE_CALLS_SHOWN = 50
+
 
 @dataclass(slots=True)
 class Spent:
@@ -52,6 +54,7 @@ def after_ending(
     if may_have_children:
         Signal.objects.filter(run=ticket.id).delete()
         _cut_off_children(outbox, ticket.id, ending)
+        spent = _with_unsure_calls_of_children(ticket.id, spent)
         if (used := close_tab(outbox.sql, ticket.id)).executions > spent.executions:  # Some were not counted yet.
             spent = replace(spent, executions=used.executions, cost=max(used.cost, spent.cost))
             Run.objects.filter(pk=ticket.id).update(node_executions=spent.executions, cost=spent.cost)
@@ -88,6 +91,18 @@ def _told_to_parent(child: Ticket, ending: Ending, spent: Spent) -> dict[str, Va
     if found := bytes_in(ending.whole_output):
         told["bytes"] = found
     return told | ({"earlierInput": load_json(child.input_json)} if child.context.get("hasEarlierInput") else {})
+
+
+def _with_unsure_calls_of_children(run_id: UUID, spent: Spent) -> Spent:
+    """A sub flow that gave no answer was in doubt as a whole. Now that it has ended, only its own calls are."""
+    known = [call for call in spent.unsure_calls if call.get("kind") != "subFlow"]
+    if len(known) == len(spent.unsure_calls):
+        return spent
+    children = Run.objects.filter(parent=run_id, unsure_calls__isnull=False).values_list("unsure_calls", flat=True)
+    theirs = [call for calls in children[:UNSURE_CALLS_SHOWN] for call in calls or () if call not in known]
+    calls = (known + theirs)[:UNSURE_CALLS_SHOWN]
+    Run.objects.filter(pk=run_id).update(unsure_calls=calls or None)
+    return replace(spent, unsure_calls=calls)
 
 
 def _cut_off_children(outbox: Outbox, run_id: UUID, ending: Ending) -> None:

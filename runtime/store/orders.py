@@ -1,7 +1,6 @@
 """What a step's Stored or Delegated effect asks of the store."""
 
 from dataclasses import dataclass
-from uuid import UUID
 
 from runtime.engine.values import Value
 from runtime.store.leases import Ticket
@@ -18,5 +17,5 @@ class Order:
     step: int
     allowance: dict[str, Value]
     """What is left of the run's limits."""
-    earlier_run_id: UUID | None = None
-    """In a retry, the child that the same order started before."""
+    earlier: Value = None
+    """In a retry, what the same order gave in its first try. For a sub flow, that is the id of its run."""

@@ -89,9 +89,14 @@ def _retry_of(outbox: Outbox, ticket: Ticket) -> NewRun:
 def deeds_before(ticket: Ticket) -> Deeds:
     if ticket.first_try_id is None:
         return Deeds()
-    earlier = tries_of(ticket.first_try_id).exclude(pk=ticket.id).order_by("id").values_list("pk", flat=True)
-    deeds = (deed for run_id in earlier for deed in deeds_of(run_id))
-    return Deeds(deeds, plan_of_version(ticket.flow_id, ticket.version_id))
+    earlier = tries_of(ticket.first_try_id).exclude(pk=ticket.id).order_by("id")
+    plan, deeds = plan_of_version(ticket.flow_id, ticket.version_id), []
+    for run_id, version_id in earlier.values_list("pk", "version"):
+        before = plan_of_version(ticket.flow_id, version_id).nodes
+        # A node of another type could not read the result.
+        alike = {key for key, node in plan.nodes.items() if key in before and before[key].kind.type == node.kind.type}
+        deeds += [deed for deed in deeds_of(run_id) if deed.fingerprint.node_id in alike]
+    return Deeds(deeds, plan)
 
 
 def deeds_of(run_id: UUID) -> list[Deed]:

@@ -64,7 +64,7 @@ def _tries_before(order: Order, flow: Flow) -> tuple[UUID | None, UUID | None]:
     """The child's first try, and the one that it retries: that of its caller's first try, or its last attempt."""
     if "retryOf" in order.request and (last := Run.objects.filter(pk=order.request["retryOf"]).first()):
         return last.first_try_id or last.pk, last.pk
-    earlier_id = order.earlier_run_id
+    earlier_id = order.earlier
     if earlier_id and Run.objects.filter(pk=earlier_id).exclude(flow=flow.pk).exists():  # Another tool of an Agent.
         earlier_id = None
     return earlier_id, earlier_id

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.flows import each, flow, get, node, stop, sub_flow, terminate
+from tests.support.flows import each, flow, get, node, post, stop, sub_flow, terminate
 from tests.support.waiting import until
 
 
@@ -86,6 +86,23 @@ def test_every_pass_of_a_first_run_only_remembers(circus, in_sub_flow):
     feeds = circus.publish(flow(f"start > loop:each > step:{port} > loop:done > end", loop=each(), step=step))
     assert circus.run(feeds, [[1], [2]])["output"]["results"] == [[], []]
     assert circus.run(feeds, [[1, 3], [2]])["output"]["results"] == [[3], []]
+
+
+def test_a_retry_leaves_rows_that_have_come_since_to_the_next_run(circus, service, far):
+    rows, archive = [1], service()
+    source = service(lambda _: rows)
+    nodes = {
+        "list": get(source.url),
+        "new": node("REMOVE_DUPLICATES", items="{{ payload.body }}", across="runs"),
+        "save": post(archive.url, json="{{ payload }}"),
+        "call": get(far.url),
+    }
+    published = circus.publish(flow("start > list > new > save > call > end; call:error > t", **nodes, t=terminate()))
+    far.status = 500
+    failed = circus.run(published)
+    far.status, rows[:] = 200, [1, 2]
+    assert [circus.retry(failed)["status"], circus.run(published)["status"]] == ["success"] * 2
+    assert archive.bodies == [[1], [2]]
 
 
 def test_deleting_history_forgets_nothing_and_loses_nothing(circus, far):

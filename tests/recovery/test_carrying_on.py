@@ -1,4 +1,4 @@
-from tests.support.flows import each, flow, log, post, set_, start, stop, sub_flow, terminate
+from tests.support.flows import each, flow, log, memory, post, set_, start, stop, sub_flow, terminate
 
 
 def carry_on(circus, run, status=201, **body):
@@ -22,6 +22,13 @@ def test_a_call_is_not_repeated_though_the_fix_changed_both_it_and_the_wire_to_i
     assert (carried["status"], carried["version"], carried["retryOf"]) == ("success", 2, run["id"])
     assert (charge.bodies, ship.bodies) == (["old"], [7])
     assert "has succeeded" in carry_on(circus, run, 409)["detail"]
+
+
+def test_a_node_that_has_become_another_kind_is_not_given_the_old_result(circus, service):
+    published = circus.publish(flow("start > step > end", step=post(service().url), end=broken()))
+    run = circus.run(published)
+    circus.publish(flow("start > step > end", step=memory("add", "persist", value=1)), replacing=published)
+    assert carry_on(circus, run)["output"] == {"value": 1}
 
 
 def test_a_loop_goes_on_with_the_items_that_it_had_not_reached(circus, service):

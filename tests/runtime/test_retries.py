@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.client import request
-from tests.support.flows import each, flow, get, log, memory, node, post, start, stop, sub_flow, terminate
+from tests.support.flows import each, flow, get, log, memory, node, post, start, stop, sub_flow, terminate, wait
 from tests.support.waiting import until
 
 
@@ -110,6 +110,18 @@ def test_a_sub_flow_is_not_tried_again_after_a_call_that_may_have_acted(circus, 
     child = circus.publish(flow("start > charge > end; charge:error > t", charge=post(charge.url), t=terminate()))
     run = circus.run(flow("start > sub:failure > end", sub=sub_flow(child) | {"retry": {"waitSeconds": 0}}))
     assert (run["output"]["status"], len(charge.received)) == ("failed_transient", 1)
+
+
+def test_of_a_sub_flow_that_was_cut_off_only_its_own_calls_under_way_are_in_doubt(circus, service):
+    def doubts_after_cutting_off(step, has_begun):
+        child = circus.publish(flow("start > step > end", step=step))
+        run = circus.begin(circus.publish(flow("start > sub:success > end", sub=sub_flow(child))))
+        until(lambda: has_begun(child))
+        return [call["summary"] for call in circus.cancel(run)["unsureCalls"]]
+
+    shop = service().hold()
+    assert doubts_after_cutting_off(post(shop.url), lambda _: shop.received) == [f"POST {shop.url}"]
+    assert doubts_after_cutting_off(wait(60), lambda child: circus.get(f"runs/?flow={child['id']}")["results"]) == []
 
 
 def test_a_flow_does_not_retry_by_itself_after_a_limit_in_a_sub_flow_at_any_depth(circus):
