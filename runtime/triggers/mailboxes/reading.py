@@ -8,8 +8,11 @@ from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import getaddresses, parsedate_to_datetime
+from math import inf
 from mimetypes import guess_extension
 from typing import cast
+
+import webencodings
 
 from runtime.engine.values import Value
 from runtime.outgoing.files import Content
@@ -18,11 +21,16 @@ MAX_TEXT_CHARACTERS = 2_000_000
 
 _BLOCKS = "p, div, br, li, tr, h1, h2, h3, h4, h5, h6, blockquote"
 _LINE_END = "\u2028"
+_LABEL_OF_ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)", re.ASCII)
 
 
 class _Lenient(policy.EmailPolicy):
     def header_fetch_parse(self, name: str, value: str) -> Value:
         """The standard parser raises all kinds of errors on headers that real mail has."""
+        value = _LABEL_OF_ENCODED_WORD.sub(lambda label: _codec(label[0]), value)
+        if name.lower() in {"to", "cc"}:
+            # Only a comma starts the next address. The semicolon stays, since it may end a group.
+            value = value.replace(";", ";,")
         try:
             return super().header_fetch_parse(name, value)
         except Exception:  # noqa: BLE001
@@ -41,7 +49,7 @@ def digest_of(raw: bytes) -> str:
 def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Content]]:
     """The input without its attachments, and those."""
     mail = cast("EmailMessage", message_from_bytes(raw, policy=_Lenient()))
-    plain, html = (cast("EmailMessage | None", mail.get_body((kind,))) for kind in ("plain", "html"))
+    plain, html = _body(mail, "text/plain"), _body(mail, "text/html")
     sender_name, sender = next(_addresses(mail, "From"), ("", ""))
     markup = _text(html)
     fields = {
@@ -57,7 +65,8 @@ def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Con
         "messageId": _header(mail, "Message-ID"),
         "isAutomatic": not _header(mail, "Auto-Submitted").lower().startswith("no") and "Auto-Submitted" in mail,
     }
-    return fields, [_attachment(part) for part in _leaves(mail) if part is not plain and part is not html]
+    body = {*plain, *html}
+    return fields, [_attachment(part) for part in _leaves(mail) if part not in body]
 
 
 def _clean(text: str) -> str:
@@ -86,15 +95,41 @@ def _bytes(part: EmailMessage) -> bytes:
     return cast("bytes | None", part.get_payload(decode=True)) or b""
 
 
-def _text(part: EmailMessage | None) -> str:
-    if part is None:
-        return ""
-    charset = part.get_content_charset("us-ascii")
-    try:
-        text = _bytes(part).decode("utf-8" if charset == "us-ascii" else charset, "replace")
-    except (LookupError, ValueError):
-        text = _bytes(part).decode(errors="replace")
-    return text[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode().replace("\r\n", "\n").strip()
+def _body(part: EmailMessage, media_type: str) -> list[EmailMessage]:
+    """Apple Mail ends the text at each file that it shows in place, and goes on in a new part."""
+    if part.is_attachment():
+        return []
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        return [part] if part.get_content_type() == media_type and not part.get_filename() else []
+    inner = cast("list[EmailMessage]", part.get_payload())
+    if part.get_content_subtype() == "related":
+        start = part.get_param("start")
+        inner = [each for each in inner if start and each["Content-ID"] == start] or inner[:1]
+    bodies = [body for each in inner if (body := _body(each, media_type))]
+    return [piece for body in (bodies[:1] if part.get_content_subtype() == "alternative" else bodies) for piece in body]
+
+
+def _text(parts: list[EmailMessage]) -> str:
+    text = "\n\n".join(filter(None, (_decoded(part).strip() for part in parts)))
+    return text[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode().replace("\r\n", "\n")
+
+
+def _codec(label: str) -> str:
+    """As browsers read the label. One that they refuse, such as UTF-7 or ISO-2022-KR, is left to Python."""
+    known = webencodings.lookup(label)
+    return known.codec_info.name if known and known.name != "replacement" else label
+
+
+def _decoded(part: EmailMessage) -> str:
+    data, label = _bytes(part), part.get_content_charset("us-ascii")
+    if label != "us-ascii":
+        with suppress(LookupError, ValueError):
+            return data.decode(_codec(label), "replace")
+    from charset_normalizer import from_bytes
+
+    # UTF-8 wins whenever it fits: ranked by likelihood, short texts with a symbol in them are misread.
+    is_utf_8 = from_bytes(data, cp_isolation=["utf_8"], threshold=inf)
+    return data.decode("utf-8" if is_utf_8 else "cp1252", "replace")
 
 
 def _without_markup(markup: str) -> str:
