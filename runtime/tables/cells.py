@@ -2,10 +2,13 @@
 
 import hashlib
 import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cache
 from typing import TypeAlias
 
 from runtime.engine.errors import StepError
+from runtime.engine.formulas.comparing import spelt_date
 from runtime.engine.values import Value, as_text, wrong_value
 from runtime.nodes.start import InputField
 from runtime.tables.models import Column
@@ -45,7 +48,16 @@ def _field_of(column_type: str) -> InputField:
 
 
 def key_of(column: Column, value: Value) -> str:
-    """Equal for equal cells: 1.50 is 1.5, and a box that was never ticked is a no."""
+    """Equal for equal cells: 1.50 is 1.5, 09:00 is 09:00:00, and a box that was never ticked is a no.
+
+    The index stores digests of these, so a change here needs a migration that drops the entries it affects.
+    """
+    if column.type == "date" and spelt_date(value, UTC):
+        moment = datetime.fromisoformat(value.strip())
+        # A table has no time zone, so a time without an offset equals none that has one.
+        with suppress(OverflowError):
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        return moment.isoformat()
     return "" if value is False and column.type == "boolean" else as_text(value)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from runtime.engine.errors import StepError
-from runtime.engine.values import Value, quote, wrong_value
+from runtime.engine.values import Value, as_text, quote, wrong_value
 from runtime.store.orders import Order
 from runtime.store.transactions import Outbox
 from runtime.tables import rows
@@ -71,7 +71,8 @@ def _by_key(table: Table, column: Column, given: list[Cells], request: Value) ->
         is_there = key in stored or key in added
         action = request["ifThere"] if is_there else request["ifMissing"]
         if action == "fail":
-            raise StepError(f"no row of “{table.name}” has {quote(key)} as its “{column.name}”", "NO_SUCH_ROW")
+            missing = quote(as_text(cells[column.slot]))
+            raise StepError(f"no row of “{table.name}” has {missing} as its “{column.name}”", "NO_SUCH_ROW")
         if action == "skip":
             changes.skipped += 1
         elif key in stored:

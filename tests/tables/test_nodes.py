@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from runtime.tables.cells import digest_of
 from tests.support.approvals import answer, approval, asking, open_requests, request_for
 from tests.support.flows import each, flow, get, node, terminate
 from tests.support.people import outsider_to
@@ -29,6 +30,38 @@ def test_rows_are_found_by_exact_text_equal_numbers_and_emptiness(either):
     assert [row["SKU"] for row in found(either, table, Price=1.5, **{"Sold out": False})] == ["007"]
     assert [row["Price"] for row in found(either, table, SKU="")] == [2]
     assert len(found(either, table)) == 3
+
+
+def test_spellings_of_one_moment_are_one_key(circus):
+    moments = [
+        ["2030-12-31T09:00", "2030-12-31T09:00:00", "2030-12-31 09:00"],
+        ["2030-12-31T09:00Z", "2030-12-31T09:00:00.000+00:00", "2030-12-31T10:00+01:00"],
+        ["2030-12-31", "2030-12-31T00:00"],
+        ["0001-01-01T00:00+01:00", "0001-01-01 00:00:00+01:00"],
+    ]
+    table, given = make_table(circus, {"At": "date"}), [{"At": at} for spellings in moments for at in spellings]
+    circus.run(one("ADD_ROWS", table, key="At", items="{{ payload.rows }}"), {"rows": given})
+    assert rows_of(circus, table) == [{"At": spellings[0]} for spellings in moments]
+    for spellings in moments:
+        assert found(circus, table, At=spellings[-1]) == [{"At": spellings[0]}]
+
+
+@pytest.mark.parametrize("size", ["redis", "postgres"], ids=["sqlite", "postgresql"])
+def test_dates_that_were_indexed_by_their_spelling_are_all_found_after_an_upgrade(installation, size):
+    circus, rows = installation(size), [{"At": "2030-12-31T09:00", "N": 1}, {"At": "2030-12-31 09:00", "N": 2}]
+    table = make_table(circus, {"At": "date", "N": "number"}, rows)
+    assert found(circus, table, **rows[0]) == rows[:1]
+    slot = slots_of(circus, table)["At"]
+    circus.stop()
+    with circus.database() as database:
+        for row_id, row in enumerate(rows, 1):
+            entry = f"column_id = {slot} AND row_id = {row_id}"
+            database.execute(f"UPDATE tables_indexentry SET digest = {digest_of(row['At'])} WHERE {entry}")
+        database.execute("DELETE FROM django_migrations WHERE name = '0002_dates_by_moment'")
+        database.commit()
+    circus.start()
+    assert found(circus, table, At="2030-12-31T09:00:00") == rows_of(circus, table) == rows
+    assert found(circus, table, N=2) == rows[1:]
 
 
 def test_finding_the_first_row_takes_found_or_missing_and_follows_edits_by_hand(circus):
