@@ -107,6 +107,9 @@ class Carriage:
             await self._hand_over()
             return False
         effects.news.clear()
+        if effects.may_have_signals and effects.awaited:
+            effects.may_have_signals = False
+            effects.answer(await patiently(read, partial(signals_for, self.ticket.id)))
         self._check_limits()
         # A run is claimed before it waits for its turn, or it would be offered again meanwhile.
         is_at_rest = machine.advance(SLICE_SECONDS) or (self.ticket.is_claimed and await self._compute())
@@ -170,9 +173,7 @@ class Carriage:
         with suppress(TimeoutError):
             async with asyncio.timeout(min(seconds, _POLL_SECONDS) if effects.awaited else seconds):
                 await effects.news.wait()
-        if effects.awaited and not self.machine.results:
-            effects.news.clear()
-            effects.answer(await patiently(read, partial(signals_for, self.ticket.id)))
+        effects.may_have_signals |= not effects.news.is_set()  # A nudge can be lost.
         self.allowance.count_time(True)
         return True
 
@@ -222,6 +223,7 @@ class Carriage:
             awaits_signals=awaits_signals,
         )
         effects.consumed_signals, self._committed_at = [], time.monotonic()
+        effects.may_have_signals &= not awaits_signals
         if (committed := await patiently(write, partial(commit, entry=entry))) is None:
             raise LeaseLost
         self.ticket.last_seq = committed.last_seq

@@ -159,5 +159,5 @@ class Carrier:
     def _nudge(self, news: list[tuple[str, bool]]) -> None:
         for run_id, has_ended in news:
             if carriage := self._carriages.get(run_id):
-                carriage.effects.news.set()
+                carriage.effects.nudge()
                 self._let_go([carriage.ticket] if has_ended else [])

@@ -38,6 +38,8 @@ class Effects:
     calls: dict[int, asyncio.Task[None]] = field(default_factory=dict)
     timers: dict[int, tuple[float, asyncio.TimerHandle]] = field(default_factory=dict)
     awaited: set[int] = field(default_factory=set)
+    may_have_signals: bool = False
+    """Apart from `news`, which a call's result sets too, and which is cleared without a look at the store."""
     consumed_signals: list[int] = field(default_factory=list)
     _not_begun: deque[Task] = field(default_factory=deque)
     _purse: Purse | None = None
@@ -125,6 +127,10 @@ class Effects:
     def _ring(self, number: int) -> None:
         self.stop([number])
         self._settle(number, None)
+
+    def nudge(self) -> None:
+        self.may_have_signals = True
+        self.news.set()
 
     def answer(self, results: dict[int, Value]) -> None:
         for number, result in results.items():

@@ -95,6 +95,7 @@ class Worker:
         monkeypatch.setattr(doorbells, "offer_to_workers", self.offers.extend)
         monkeypatch.setattr(carriage, "write", self.write)
         monkeypatch.setattr(carriage, "read", self.read)
+        monkeypatch.setattr(carriage, "_POLL_SECONDS", 3600)  # So that a run which misses a nudge hangs.
 
     async def read(self, query):
         return query()
@@ -105,7 +106,7 @@ class Worker:
         await self.pass_point()
         for one in self.carriages:
             if one.ticket.id != operation.keywords["entry"].ticket.id:
-                one.effects.news.set()
+                one.effects.nudge()
         return result
 
     async def pass_point(self):
