@@ -130,14 +130,11 @@ def unless_formula(convert: Callable[[Value], object]) -> AfterValidator:
     """Make what `convert` would refuse in a run a problem in the editor, where the value is typed out."""
 
     def check(setting: Value) -> Value:
-        try:
-            if not has_formula(setting) and setting not in (None, ""):
-                convert(setting)
-        except StepError as error:
-            raise ValueError(f"{error.message}.") from None
+        if setting not in (None, ""):
+            convert(setting)
         return setting
 
-    return AfterValidator(check)
+    return _settled(check)
 
 
 def chosen(text: str, choices: Collection[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, Protocol
 
 from runtime.engine.errors import StepError, TooLarge
-from runtime.engine.values import FileText, Value, wrong_value
+from runtime.engine.values import Value, wrong_value
 
 FILE_KEY = "$file"
 MAX_FILE_BYTES = 200 * 1024 * 1024
@@ -43,8 +43,6 @@ def not_a_file(value: Value) -> StepError:
 
 
 def bytes_of(text: str) -> bytes:
-    if isinstance(text, FileText):
-        return text.data
     if "\ufffd" in text and _NOT_IN_TEXT.search(text):
         cause = "this is a file's content that was turned into text on its way, as Memory does, which spoils it"
         raise StepError(f"{cause}; {_SAVE_IT}", permanent=True, did_nothing=True)

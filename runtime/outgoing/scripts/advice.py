@@ -1,13 +1,14 @@
 """How to mend the slips of someone who knows formulas, or another language, better than Python."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from itertools import islice
 
+from runtime.engine.formulas.fields import nearest
 from runtime.engine.values import Value, shorten
 
 _MOST_NAMES = 500
+_LEAST_LIKENESS = 0.6
 _CONSTANTS = {"true": "True", "false": "False", "null": "None", "undefined": "None"}
 _TEXT_WITH_NUMBER = re.compile(
     r"multiply sequence by non-int|concatenate str \(not \"(int|decimal)"
@@ -48,9 +49,7 @@ def for_error(kind: str, said: str, payload: Value) -> str:
 
 def _nearest(name: str, names: Iterator[str]) -> str | None:
     known = list(islice(names, _MOST_NAMES))
-    by_lower = {each[:100].lower(): each for each in known}
-    found = difflib.get_close_matches(name[:100].lower(), by_lower, 1)
-    return name if name in known else by_lower[found[0]] if found else None
+    return name if name in known else nearest(name, known, _LEAST_LIKENESS)
 
 
 def _names_in(value: Value) -> Iterator[str]:
