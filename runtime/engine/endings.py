@@ -38,10 +38,15 @@ def busiest(active: Iterable[PlannedNode]) -> PlannedNode | None:
     return max(active, key=lambda node: node.kind.calls_out, default=None)
 
 
+def _failed(node: PlannedNode, error: StepError) -> str:
+    cause = error.message.rstrip()
+    return f"{node.name} failed: {cause}{'' if cause.endswith(('.', '!', '?', '…')) else '.'}"
+
+
 def unwired(port: Port, sent: Value, error: StepError | None) -> Ending:
     name, settings = port.node.name, port.node.settings
     if port.name == ERROR and error:
-        message = f"{name} failed ({shorten(error.message, 330)}) and its error route is not wired."
+        message = _failed(port.node, error)
     elif port.name == NEXT:
         message = f"Nothing is wired after {name}. Add a next step or a Stop."
     elif cause := settings and settings.cause_in(port.name, sent):
@@ -55,7 +60,7 @@ def node_failed(node: PlannedNode, error: StepError) -> Ending:
     if isinstance(error, Terminated):
         message = f"{node.name}: {error.message}" if error.ending_code == "ABANDONED" else error.message
         return Ending("failed_transient", message, error.ending_code, error.ended_by, node.node_id)
-    message = f"{node.name} failed ({shorten(error.message, 380)})."
+    message = _failed(node, error)
     if error.code == "COST_LIMIT":
         message = f"{node.name} passed the cost limit: {error.message}."
         return Ending("failed_transient", message, error.code, "node", node.node_id)

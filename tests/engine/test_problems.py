@@ -215,4 +215,4 @@ def test_a_flow_with_no_problems_meets_an_unwired_route_only_through_an_error(fi
     assert machine.ending.message
     assert not [record for record in machine.recorder.records if "INTERNAL_ERROR" in str(record)]
     if not any(problem.is_error or (problem.code == "UNWIRED_ROUTE" and problem.port != "error") for problem in found):
-        assert machine.ending.code != "TRANSITION_NOT_FOUND" or "its error route is not wired" in machine.ending.message
+        assert machine.ending.code != "TRANSITION_NOT_FOUND" or " failed: " in machine.ending.message

@@ -78,5 +78,5 @@ def test_an_unusable_answer_or_a_timeout_ends_the_run_with_its_reason(circus, de
         silent = circus.finish(write("Slow"))
     assert ending(unusable) == ending(silent) == ("failed_transient", "NODE_FAILED", "node", "sort")
     assert "“I would rather not say.” is not one of the labels Question, Complaint, Spam" in unusable["message"]
-    assert silent["message"] == "“Label it” failed (there was no answer for 2 s)."
+    assert silent["message"] == "“Label it” failed: there was no answer for 2 s."
     assert smtp.mails == []
