@@ -1,5 +1,4 @@
 import { Alert, Button, Group, Textarea } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Check, X } from "lucide-react";
 import { type MouseEvent, useState } from "react";
 import { ApiError, api } from "../api/client";
@@ -7,6 +6,7 @@ import type { Json } from "../api/json";
 import { queryClient } from "../api/queries";
 import { ValueInput } from "../data/ValueInput";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import type { Decision, Request } from "./requests";
 
 export function AnswerForm({
@@ -20,7 +20,7 @@ export function AnswerForm({
   const [fields, setFields] = useState<Record<string, Json | undefined>>(() =>
     Object.fromEntries(request.asks.map(({ name, value }) => [name, value])),
   );
-  const answering = useMutation({
+  const answering = useAction({
     mutationFn: (decision: Decision) =>
       api.post<Request>(`approvals/${request.id}/answer/`, { decision, comment, fields }),
     onSuccess: onAnswered,

@@ -1,10 +1,11 @@
 import { Button, FileButton, Input, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Upload, X } from "lucide-react";
 import { type DragEvent, useRef, useState } from "react";
 import { api } from "../api/client";
 import { isJsonObject, type Json, type JsonObject } from "../api/json";
+import { useObjection } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
+import { useAction } from "../ui/useAction";
 import classes from "./FileInput.module.css";
 import { FileLink } from "./FileLink";
 
@@ -23,7 +24,7 @@ interface Props {
 export function FileInput({ flowId, label, required, isSample = false, value, onChange, onBusy }: Props) {
   const [isOver, setOver] = useState(false);
   const forgetChoice = useRef<() => void>(null);
-  const upload = useMutation({
+  const upload = useAction({
     mutationFn: (file: File) => {
       const form = new FormData();
       form.set("sample", String(isSample));
@@ -37,6 +38,7 @@ export function FileInput({ flowId, label, required, isSample = false, value, on
       onBusy?.(false);
     },
   });
+  useObjection(upload.isPending && `“${label}” is still being uploaded. Wait for it to finish.`);
   const chosen = isJsonObject(value) && value.$file ? value : null;
 
   function take(file: File | null | undefined) {

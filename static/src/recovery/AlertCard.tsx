@@ -1,5 +1,4 @@
 import { Button, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { BellOff, CalendarClock, Check, MailWarning, TriangleAlert, X } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/client";
@@ -8,6 +7,7 @@ import { counted } from "../data/values";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { switchWorkspace, useRights } from "../workspace/current";
 import { Card } from "./Card";
 import classes from "./Recovery.module.css";
@@ -24,7 +24,7 @@ function lookOf({ kind, endedAt, closedBy }: Alert) {
 
 export function AlertCard({ alert }: { alert: Alert }) {
   const { canRun } = useRights(alert.workspace);
-  const close = useMutation({
+  const close = useAction({
     mutationFn: () => api.post(`alerts/${alert.id}/close/`),
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["alerts"] }),
     onError: toastError,

@@ -1,5 +1,4 @@
 import { Alert, Button, Checkbox, Modal, NativeSelect, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useMe } from "../account/useMe";
 import { api } from "../api/client";
@@ -7,6 +6,7 @@ import { queryClient } from "../api/queries";
 import { ConnectionPicker } from "../connections/ConnectionPicker";
 import { counted } from "../data/values";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import type { AlertRule } from "./types";
 
 const HOUR = 60;
@@ -36,11 +36,12 @@ export default function AlertRuleDialog({ path, saved, isOfFlow, onClose }: Prop
   const [addresses, setAddresses] = useState(saved.mailTo.join(", ") || (me?.email ?? ""));
   const change = (part: Partial<AlertRule>) => setRule({ ...rule, ...part });
   const given = { ...rule, mailTo: rule.mailConnection ? addresses.split(/[\s,;]+/).filter(Boolean) : [] };
-  const save = useMutation({
+  const save = useAction({
     mutationFn: () => api.put(path, given),
+    editing: { shown: saved, read: () => api.get(path) },
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["alert rule"] }).then(onClose),
   });
-  const test = useMutation({
+  const test = useAction({
     mutationFn: () =>
       api.post<{ problems: string[] }>(`workspaces/${rule.workspace}/alert-rule/test/`, given),
   });

@@ -1,6 +1,6 @@
 import { Anchor, Button, Progress, ScrollArea, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Check, Hourglass, TriangleAlert, X } from "lucide-react";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
@@ -10,6 +10,7 @@ import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { usePages } from "../ui/usePages";
 import { Card } from "./Card";
 import { Doubts } from "./Doubts";
@@ -52,7 +53,7 @@ export function Batches() {
 function BatchCard({ batch }: { batch: Batch }) {
   const { total, pending, done, doubtful, going, succeeded, failed, leftOut } = batch.progress;
   const [reviews, { open, close }] = useDisclosure();
-  const end = useMutation({
+  const end = useAction({
     mutationFn: () =>
       batch.finished ? api.delete(`batches/${batch.id}/`) : api.post(`batches/${batch.id}/stop/`),
     onSuccess: reload,

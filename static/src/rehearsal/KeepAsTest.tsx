@@ -1,15 +1,15 @@
 import { Button, Tooltip } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Check, FlaskConical } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/client";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { refreshTests, useTests } from "./queries";
 
 /** For editors, and a run that has ended. */
 export function KeepAsTest({ flowId, runId }: { flowId: string; runId: string }) {
   const isKept = useTests(flowId).data?.some((test) => test.runId === runId);
-  const keeping = useMutation({
+  const keeping = useAction({
     mutationFn: () => api.post(`flows/${flowId}/tests/`, { runId }).then(() => refreshTests(flowId)),
     onError: toastError,
   });

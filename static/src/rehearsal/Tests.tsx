@@ -1,5 +1,4 @@
 import { Button, Stack, Text, Title } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { CircleCheck, CircleDashed, CircleX, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
@@ -9,11 +8,12 @@ import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { Awaited } from "../ui/States";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { type CheckedTest, refreshTests, type Subject, useTests } from "./queries";
 import classes from "./Rehearsal.module.css";
 
 function Accept({ flowId, tests, children }: { flowId: string; tests: CheckedTest[]; children: string }) {
-  const accepting = useMutation({
+  const accepting = useAction({
     mutationFn: async () => {
       await api.post(`flows/${flowId}/tests/accept/`, { ids: tests.map(({ id }) => id) });
       await queryClient.invalidateQueries({ queryKey: ["rehearsal", flowId] });

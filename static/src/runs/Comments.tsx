@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useMe } from "../account/useMe";
@@ -9,6 +9,7 @@ import { Form } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { Awaited } from "../ui/States";
+import { useAction } from "../ui/useAction";
 import { useRights } from "../workspace/current";
 import type { Run } from "./types";
 
@@ -42,7 +43,7 @@ export function Comments({ run, draft, onDraftChange }: Props) {
   const { canRun, canOwn } = useRights(run.workspace);
   const email = useMe().data?.email;
   const [doomed, setDoomed] = useState<Comment | null>(null);
-  const add = useMutation({
+  const add = useAction({
     mutationFn: () => api.post(path, { text: draft }),
     onSuccess() {
       onDraftChange("");

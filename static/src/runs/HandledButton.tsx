@@ -1,14 +1,14 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { CheckCheck, Undo2 } from "lucide-react";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import type { Run } from "./types";
 
 export function HandledButton({ run }: { run: Run }) {
   const path = `runs/${run.id}/handled/`;
-  const toggle = useMutation({
+  const toggle = useAction({
     mutationFn: () => (run.handled ? api.delete(path) : api.put<null>(path, {})),
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["runs", run.id], exact: true }),
     onError: toastError,

@@ -1,11 +1,12 @@
 import { Button, Group, Loader, Stack, Text } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Radio } from "lucide-react";
 import { useEffect, useState } from "react";
 import { api } from "../api/client";
 import type { Json } from "../api/json";
 import { updateNode, useEditor } from "../editor/store";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { Address } from "./Address";
 import classes from "./Triggers.module.css";
 
@@ -27,7 +28,7 @@ export function Listen() {
   const path = useEditor(({ flowId }) => `flows/${flowId}/listener/`);
   const canEdit = useEditor((state) => state.canEdit);
   const [outcome, setOutcome] = useState("");
-  const begin = useMutation({ mutationFn: () => api.post<Listener>(path), onError: toastError });
+  const begin = useAction({ mutationFn: () => api.post<Listener>(path), onError: toastError });
 
   function end(words: string) {
     setOutcome(words);

@@ -1,5 +1,5 @@
 import { Anchor, Button } from "@mantine/core";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { CalendarClock, MailWarning, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
@@ -8,6 +8,7 @@ import type { Page } from "../api/types";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { useInWorkspace, useRights } from "../workspace/current";
 import classes from "./Triggers.module.css";
 
@@ -61,7 +62,7 @@ export function Notices({ flowId, kinds, withDismissed = false }: Props) {
 
 function Line({ notice, namesFlow }: { notice: Notice; namesFlow: boolean }) {
   const queries = useQueryClient();
-  const dismiss = useMutation({
+  const dismiss = useAction({
     mutationFn: () => api.post(`notices/${notice.id}/dismiss/`),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["notices"] }),
     onError: toastError,

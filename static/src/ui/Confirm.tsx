@@ -1,7 +1,7 @@
 import { Button, Modal } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Form } from "../ui/Form";
+import { useAction } from "./useAction";
 
 interface Props {
   title: string;
@@ -15,7 +15,7 @@ interface Props {
 
 /** Asks before something that cannot be undone. It is open for as long as it is drawn. */
 export function Confirm({ title, verb, isHarmless, onConfirm, onClose, children }: Props) {
-  const action = useMutation({ mutationFn: onConfirm, onSuccess: onClose });
+  const action = useAction({ mutationFn: onConfirm, onSuccess: onClose });
   const buttons = (
     <>
       <Button variant="default" ml="auto" onClick={onClose} data-autofocus>
