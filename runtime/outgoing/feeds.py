@@ -11,30 +11,31 @@ from xml.sax import SAXException
 
 import feedparser
 
+from runtime.charsets import decode
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value, dump_json
 from runtime.outgoing.http import Reply
-from runtime.outgoing.markup import decode, parse, plain_text, web_address
+from runtime.outgoing.markup import parse, plain_text, web_address
 
-_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
+_END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
 
 
 def entries_of(reply: Reply) -> list[Value]:
-    markup = reply.body.replace(b"\0", b"")  # So that it can be searched in UTF-16 and UTF-32 too.
-    if b"<!ENTITY" in markup:  # They can swell a small feed without bound.
+    markup = decode(reply.body, reply.charset, str(reply.address)).text
+    if "<!ENTITY" in markup:  # They can swell a small feed without bound.
         raise StepError(
             "the feed defines XML entities of its own, which Circus does not read", "BAD_REPLY", permanent=True
         )
     # A stream, because feedparser takes text or bytes for the name of a file or an address, and opens that.
     feed = feedparser.parse(
-        BytesIO(reply.body),
-        response_headers={"content-type": reply.headers.get("content-type", "")},
+        BytesIO(markup.encode()),
+        response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )
     if not feed.get("version"):
         raise StepError(
-            f"what is at this address is not an RSS or Atom feed{_hint(reply)}", "BAD_REPLY", permanent=True
+            f"what is at this address is not an RSS or Atom feed{_hint(markup, reply)}", "BAD_REPLY", permanent=True
         )
     # Feeds with small mistakes are common, and are read. One that was cut short would end in half an entry.
     if isinstance(feed.get("bozo_exception"), SAXException) and not _END.search(markup):
@@ -42,8 +43,8 @@ def entries_of(reply: Reply) -> list[Value]:
     return [_entry(entry, str(reply.address)) for entry in feed.entries]
 
 
-def _hint(reply: Reply) -> str:
-    link = parse(decode(reply.body, reply.charset)).css_first('link[type*="rss"], link[type*="atom"]')
+def _hint(markup: str, reply: Reply) -> str:
+    link = parse(markup).css_first('link[type*="rss"], link[type*="atom"]')
     address = link and web_address(str(reply.address), link.attributes.get("href"))
     return f"; the page says that its feed is at {address}" if address else ""
 

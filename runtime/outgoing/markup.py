@@ -1,7 +1,5 @@
 """Reading HTML. Loaded on first use."""
 
-import codecs
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -20,7 +18,6 @@ _UNSEEN = ["script", "style", "template", "noscript"]
 _INLINE = frozenset(
     {"a", "abbr", "b", "code", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
 )
-_DECLARED_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)")
 _NEEDS_NO_END = re.compile(
     r"br|d[dt]|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr|path|circle|rect|line|use|stop"
@@ -28,24 +25,9 @@ _NEEDS_NO_END = re.compile(
 _SOFT_HYPHEN = "\xad"
 _MARK = "\0"  # No parsed text holds it.
 _CELLS = frozenset({"td", "th"})
-_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "latin1": "cp1252", "us-ascii": "cp1252"}
 _MAX_TAGS = 200_000
 _MAX_DEPTH = 2000
 _MAX_COLUMNS = 200
-
-
-def decode(data: bytes, charset: str | None) -> str:
-    """By its byte-order mark, else by the header, else by the page's own word, else as browsers fall back."""
-    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode(json.detect_encoding(data), "replace")
-    declared = _DECLARED_CHARSET.search(data[:2048])
-    # A page whose own word can be read byte by byte is not in UTF-16, whatever that word is.
-    if named := charset or (declared and b"utf-16" not in declared[1].lower() and declared[1].decode()):
-        with suppress(LookupError, UnicodeError):
-            return data.decode(_AS_BROWSERS_READ.get(named.lower(), named), "replace")
-    with suppress(UnicodeError):
-        return data.decode()
-    return data.decode("cp1252", "replace")
 
 
 def parse(html: str) -> LexborHTMLParser:

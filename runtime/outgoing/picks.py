@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
 
+from runtime.charsets import decode
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
 from runtime.engine.scales import too_large
@@ -115,9 +116,9 @@ class _Budget:
 
 
 def pick_from(reply: Reply, picks: list[Pick], each: str) -> Value:
-    from runtime.outgoing.markup import decode, parse, web_address
+    from runtime.outgoing.markup import parse, web_address
 
-    page, budget = parse(decode(reply.body, reply.charset)), _Budget()
+    page, budget = parse(decode(reply.body, reply.charset, str(reply.address)).text), _Budget()
     declared = page.css_first("base[href]")
     base = (declared and web_address(str(reply.address), declared.attributes["href"])) or str(reply.address)
     if not each:
