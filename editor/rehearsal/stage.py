@@ -12,8 +12,8 @@ from typing import Literal, TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
 
 from editor.preview.dry_run import Read
+from editor.rehearsal.matcher import Matcher
 from editor.rehearsal.recordings import WAIT, WORK, Exchange, Given, Outcome, Recording, exchange_of, outcome_of
-from runtime.engine.deeds import Deed, Deeds, Fingerprint
 from runtime.engine.effects import Call, Sleep, Stored
 from runtime.engine.errors import StepError
 from runtime.engine.machine import Machine
@@ -21,7 +21,7 @@ from runtime.engine.plan import Plan
 from runtime.engine.redaction import Redactor
 from runtime.engine.scope import Scope
 from runtime.engine.tasks import Task
-from runtime.engine.values import Value, dump_json
+from runtime.engine.values import Value
 from runtime.nodes.start import BadInput, Start
 from runtime.outgoing.scripts.running import REPORT
 from runtime.requests import revealed_request
@@ -102,20 +102,13 @@ class _AsItWas(Scope):
         return datetime.fromtimestamp(self._last_time, self.zone)
 
 
-def _fingerprint(exchange: Exchange) -> Fingerprint:
-    """A draft may add steps before a call, or fields to a loop's items. So a place is only the passes' numbers."""
-    place = ",".join(map(str, exchange.passes)) or "-"
-    return Fingerprint(f"{exchange.operation} {exchange.node_id}", place, dump_json(exchange.request).decode())
-
-
 class _Stage:
     def __init__(self, plan: Plan, recording: Recording, read: Read, ask_sub_flow: AskSubFlow | None) -> None:
         self.plan, self.recording, self.read, self.performance = plan, recording, read, Performance()
         self.ask_sub_flow = ask_sub_flow
         self.scope, self.redactor = opening_scope(_AsItWas, plan, recording.given)
         self.scope.recall(recording.given)
-        self.recorded = [Deed(_fingerprint(each), True, at) for at, each in enumerate(recording.exchanges)]
-        self.deeds = Deeds(self.recorded)
+        self.matcher = Matcher(recording.exchanges)
         # Answers come in the order in which they came, so that a race between branches goes as it went.
         self.due: list[tuple[float, int, Task, Exchange]] = []
         self.arrivals = count()
@@ -164,25 +157,22 @@ class _Stage:
     def _ask(self, task: Task) -> bool:
         """False if the rehearsal cannot go on."""
         exchange, differences = exchange_of(task, self.redactor), self.performance.differences
-        fingerprint, turn = _fingerprint(exchange), math.inf
-        deed = self.deeds.take(fingerprint)
-        before = self.recording.exchanges[deed.result] if deed else None
-        is_same = deed and deed.fingerprint.request == fingerprint.request
-        if exchange.operation == WORK and not (is_same and before and before.answer):
-            exchange, turn = exchange.answered(self._work_out(task)), deed.result if deed else -1
-        elif deed and before:
-            exchange.answer, turn = before.answer, deed.result
-            if exchange.operation == "sub_flow" and before.answer and self.ask_sub_flow:
-                exchange = exchange.answered(self.ask_sub_flow(exchange, before))
-            if not is_same:
-                differences.append(Difference("changed", before, exchange))
+        match, turn = self.matcher.take(exchange), math.inf
+        if exchange.operation == WORK and not (match and match.is_same and match.before.answer):
+            exchange, turn = exchange.answered(self._work_out(task)), match.index if match else -1
+        elif match:
+            exchange.answer, turn = match.before.answer, match.index
+            if exchange.operation == "sub_flow" and match.before.answer and self.ask_sub_flow:
+                exchange = exchange.answered(self.ask_sub_flow(exchange, match.before))
+            if not match.is_same:
+                differences.append(Difference("changed", match.before, exchange))
         else:
             differences.append(Difference("new", None, exchange))
             if (assumed := _assumed(task, exchange)) is None:
                 return False
             exchange, turn = assumed, -1
-        if isinstance(task.effect, Sleep) and not (deed and exchange.answer):
-            exchange, turn = exchange.answered(None), len(self.recorded) + task.effect.seconds
+        if isinstance(task.effect, Sleep) and not (match and exchange.answer):
+            exchange, turn = exchange.answered(None), len(self.recording.exchanges) + task.effect.seconds
         elif isinstance(task.effect, Stored):  # Nothing else moves until the store has answered.
             turn = -math.inf
         elif exchange.answer is None:
@@ -202,8 +192,7 @@ class _Stage:
         performance = self.performance
         performance.outcome, performance.drawn = outcome, self.scope.drawn
         performance.exchanges += (exchange for *_, exchange in sorted(self.due))
-        unasked = (self.recording.exchanges[deed.result] for deed in self.recorded if not deed.used)
-        performance.differences += (Difference("dropped", each, None) for each in unasked if each.answer)
+        performance.differences += (Difference("dropped", each, None) for each in self.matcher.left() if each.answer)
 
 
 def _reported_error(result: Value) -> dict[str, Value]:
