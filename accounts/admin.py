@@ -25,11 +25,19 @@ admin.site.unregister([Group, EmailAddress, Authenticator, SocialAccount, Social
 class KeepsAnOwner(BaseInlineFormSet):
     def clean(self) -> None:
         super().clean()
+        if any(self.errors):
+            return
         kept = [form.instance for form in self.forms if form not in self.deleted_forms and form.cleaned_data]
-        owned = {member.workspace_id for member in kept if member.role == Role.OWNER}
+        owned = {member.workspace_id for member in kept if member.role == Role.OWNER and self._is_active(member.user)}
+        if isinstance(self.instance, Workspace) and self.instance.pk is None and not owned:
+            raise ValidationError("A workspace needs an owner. Choose an active person, and give them the role Owner.")
         for before in Membership.objects.filter(pk__in=[form.instance.pk for form in self.initial_forms]):
             if before.workspace_id not in owned and members.is_last_owner(before):
                 raise ValidationError(members.NEEDS_AN_OWNER)
+
+    def _is_active(self, person: User) -> bool:
+        """On a person's own page, deactivating them is allowed: someone who has left must lose access at once."""
+        return person.is_active or person is self.instance
 
 
 class RecordsRoles(admin.ModelAdmin):
@@ -105,6 +113,17 @@ class PersonAdmin(RecordsRoles, UserAdmin):
         """No admin can lock themselves out, so there is always one."""
         return [*self.readonly_fields, *(["is_active", "is_superuser"] if obj == request.user else [])]
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Admin deletes nobody while there is a reason to list."""
+        deleted, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        doomed = list(objs)
+        reasons = ["You cannot delete yourself. Ask another admin."] if request.user in doomed else []
+        reasons += [
+            f"“{workspace}” would have no owner. Give it another under Workspaces first."
+            for workspace in members.owned_only_by(doomed)
+        ]
+        return deleted, counts, lacking, [*reasons, *protected]
+
     @admin.action(description="Deactivate: end their sessions and tokens")
     def deactivate(self, request: HttpRequest, chosen: QuerySet[User]) -> None:
         for person in chosen.filter(is_active=True):
@@ -116,8 +135,7 @@ class PersonAdmin(RecordsRoles, UserAdmin):
     def _shut_out(self, request: HttpRequest, person: User) -> None:
         people.deactivate(person, str(request.user))
         messages.info(request, f"{person} is signed out everywhere and their tokens are revoked. Their flows go on.")
-        owners = Membership.objects.filter(role=Role.OWNER, user__is_active=True)
-        for workspace in Workspace.objects.filter(memberships__user=person).exclude(memberships__in=owners):
+        for workspace in members.owned_only_by([person]):
             messages.warning(request, f"{workspace} has no active owner now. Give it one under Workspaces.")
 
     @admin.action(description="Switch off their two-factor sign-in")

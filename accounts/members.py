@@ -1,7 +1,10 @@
 """Workspaces and who is in them."""
 
+from collections.abc import Collection
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.audit import record
 from accounts.models import Membership, Role, User, Workspace
@@ -33,6 +36,14 @@ def set_role(member: Membership, role: str | None, by: User) -> None:
 def is_last_owner(member: Membership) -> bool:
     owners = Membership.objects.filter(workspace=member.workspace_id, role=Role.OWNER, user__is_active=True)
     return list(owners.values_list("pk", flat=True)) == [member.pk]
+
+
+def owned_only_by(people: Collection[User]) -> QuerySet[Workspace]:
+    """The workspaces that would have no active owner without these people."""
+    owners = Membership.objects.filter(role=Role.OWNER)
+    others = owners.filter(user__is_active=True).exclude(user__in=people)
+    theirs = Workspace.objects.filter(pk__in=owners.filter(user__in=people).values("workspace"))
+    return theirs.exclude(pk__in=others.values("workspace")).order_by("name")
 
 
 def record_role(member: Membership, role: str | None, by: User | str) -> None:

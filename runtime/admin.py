@@ -23,6 +23,7 @@ from runtime.models import AllowedHost, Flow, Run, Version
 from runtime.recovery import batches
 from runtime.recovery.models import Batch
 from runtime.store.chunks import events_after
+from runtime.uses import uses_of
 
 MOST_LOG_LINES = 500
 
@@ -50,8 +51,22 @@ class ReadOnlyAdmin(admin.ModelAdmin):
         return False
 
 
+class ResourceAdmin(admin.ModelAdmin):
+    """For flows, tables and connections. Admin deletes nothing while it has uses to list."""
+
+    def get_deleted_objects(self, objs: Iterable[Any], request: HttpRequest) -> Any:
+        uses = uses_of(resources := list(objs))
+        protected = [f"“{resource}” is used by {use}." for resource in resources for use in uses[resource.pk]]
+        counts = {self.opts.verbose_name_plural: len(resources)}
+        return [self.describe_deletion(resource) for resource in resources], counts, set(), protected
+
+    def describe_deletion(self, resource: Any) -> str:
+        """In place of Django's own list, which would load every run of a flow."""
+        return str(resource)
+
+
 @admin.register(Flow)
-class FlowAdmin(ReadOnlyAdmin):
+class FlowAdmin(ResourceAdmin, ReadOnlyAdmin):
     list_display = ["name", "workspace", "published", "state", "updated_at"]
     list_filter = ["workspace", "is_paused", "is_archived"]
     search_fields = ["name"]
@@ -91,10 +106,8 @@ class FlowAdmin(ReadOnlyAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return True
 
-    def get_deleted_objects(self, objs: Iterable[Flow], request: HttpRequest) -> Any:
-        """Django would load and list every run."""
-        doomed = [f"{flow}, with its versions, its memory and {flow.runs.count():,} runs" for flow in objs]
-        return doomed, {"flows": len(doomed)}, set(), []
+    def describe_deletion(self, resource: Flow) -> str:
+        return f"{resource}, with its versions, its memory and {resource.runs.count():,} runs"
 
     def delete_model(self, request: HttpRequest, obj: Flow) -> None:
         control.delete_flow(obj)

@@ -29,6 +29,7 @@ from runtime.engine.flowfile import NotAGraph, read_flow
 from runtime.engine.values import Value
 from runtime.models import Flow
 from runtime.secrets import seal
+from runtime.uses import refuse_if_used
 
 STALE = "Someone has saved this flow since you read it. Read it again, or send your changes to its merge/ address."
 UNSEEN = "Someone has changed the draft meanwhile, so nothing was published. Look at the changes again."
@@ -107,8 +108,9 @@ class Flows(FlowViews):
         return self.reply(drafts.save(flow, file, revision, caller(request)))
 
     def destroy(self, request: Request, pk: object) -> Response:
-        """Delete the flow with its versions and runs."""
-        delete_flow(self.draft(Right.EDIT).flow)
+        """Delete the flow with its versions and runs. It is refused with 409 while another flow uses it."""
+        refuse_if_used(flow := self.draft(Right.EDIT).flow)
+        delete_flow(flow)
         return Response(status=204)
 
     @extend_schema(

@@ -14,7 +14,7 @@ from accounts.models import User
 from editor import drafts
 from editor.changes.models import Edit
 from editor.changes.shelf import shelved
-from editor.changes.standing import archive, callers_of
+from editor.changes.standing import archive, refuse_if_called
 from runtime import versions
 from runtime.engine.flowfile import read_flow
 from runtime.housekeeping.models import Retention
@@ -37,11 +37,7 @@ def move(flow: Flow, workspace_id: int, mover: User) -> Flow:
         raise CannotMove("The flow is in that workspace already. Choose another.")
     if flow.runs.filter(ended_at=None).exists():
         raise CannotMove("Some of its runs have not ended. Pause the flow, and wait for them or cancel them.")
-    if callers := ", ".join(f"“{caller.name}”" for caller in callers_of(flow)):
-        raise CannotMove(
-            f"It is run by {callers}, which would fail without it. "
-            "First move or archive each of those, or publish it without this flow."
-        )
+    refuse_if_called(flow, "moved")
     file = draft.read()
     moved = drafts.create_flow(workspace_id, versions.without_pins(file)).flow
     moved.is_archived = flow.is_archived

@@ -1,13 +1,11 @@
 """Pausing and archiving. What a pause lets through is decided in `runtime.store.pausing`."""
 
 from django.db import transaction
-from django.db.models import TextField
-from django.db.models.functions import Cast
 
 from runtime.models import Flow
-from runtime.plans import plan_of_version
 from runtime.triggers.mailboxes.watches import set_watch
 from runtime.triggers.models import Watch
+from runtime.uses import InUse, Use, UsedBy, uses_of
 
 
 class Archived(Exception):
@@ -15,16 +13,19 @@ class Archived(Exception):
         super().__init__("This flow is archived. Bring it back from the archive first.")
 
 
+def _calls_to(flow: Flow) -> list[Use]:
+    """An archived flow calls nothing, and archiving or moving destroys nothing that it would need on its return."""
+    return [use for use in uses_of([flow])[flow.pk] if use.by != UsedBy.ARCHIVED]
+
+
 def callers_of(flow: Flow) -> list[Flow]:
-    """The other flows whose published version runs this one, as a sub flow or an agent's tool."""
-    others = Flow.objects.filter(workspace=flow.workspace_id, is_archived=False).exclude(pk=flow.pk)
-    # The text only spares making every flow's plan: an id can be spelt in several ways, or be merely mentioned.
-    likely = others.alias(text=Cast("published__file", TextField())).filter(text__icontains=flow.pk.hex[:8])
-    return [
-        other
-        for other in likely.order_by("name")
-        if other.published_id and str(flow.pk) in plan_of_version(other.pk, other.published_id).flows_called
-    ]
+    """The other flows that can still run this flow, as a sub flow or an agent's tool."""
+    return list(Flow.objects.filter(pk__in=[use.flow_id for use in _calls_to(flow)]).order_by("name"))
+
+
+def refuse_if_called(flow: Flow, action: str) -> None:
+    if calls := _calls_to(flow):
+        raise InUse(flow.name, action, calls)
 
 
 def pause(flow: Flow) -> None:
@@ -43,6 +44,7 @@ def resume(flow: Flow) -> None:
 @transaction.atomic
 def archive(flow: Flow) -> None:
     """It gives up its place in its mailbox, or coming back would start a run for every mail of the time between."""
+    refuse_if_called(flow, "archived")
     flow.is_paused = flow.is_archived = True
     flow.save(update_fields=["is_paused", "is_archived"])
     Watch.objects.filter(flow=flow).delete()

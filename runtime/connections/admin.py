@@ -1,11 +1,12 @@
 from django.contrib import admin
 from django.http import HttpRequest
 
+from runtime.admin import ResourceAdmin
 from runtime.connections.models import StoredConnection
 
 
 @admin.register(StoredConnection)
-class ConnectionAdmin(admin.ModelAdmin):
+class ConnectionAdmin(ResourceAdmin):
     """Connections are made and changed on the Connections page. Here an admin decides which may go to private hosts."""
 
     list_display = ["name", "kind", "summary", "workspace", "set_by_admin"]

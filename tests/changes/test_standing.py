@@ -134,7 +134,7 @@ def test_a_flow_is_not_moved_from_under_its_published_callers(circus, mover, ser
     agent = circus.publish(asking | {"name": "Agent"})
     circus.publish(flow("start > end", end=stop(message=f"Only mentions {child['id']}")))
 
-    assert "run by “Agent”, “Parent”, which" in do(mover, child, "move", 409, mover.elsewhere)["detail"]
+    assert "“Agent”, the published flow “Parent”." in do(mover, child, "move", 409, mover.elsewhere)["detail"]
     assert circus.run(parent)["status"] == "success"
 
     do(mover, parent, "move", 201, mover.elsewhere)
