@@ -1,8 +1,8 @@
 import { Modal, NativeSelect, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { ShownOnce } from "./ShownOnce";
 
 const LIFETIMES = [
@@ -15,7 +15,7 @@ const LIFETIMES = [
 export function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void }) {
   const [name, setName] = useInputState("");
   const [days, setDays] = useInputState("365");
-  const make = useMutation({
+  const make = useAction({
     mutationFn: () => api.post<{ token: string }>("tokens/", { name, lifetimeDays: Number(days) || null }),
     onSuccess: () => onMade(),
   });

@@ -1,17 +1,17 @@
 import { Button, PasswordInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import { Form } from "../ui/Form";
 import { toast } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { Section } from "./Section";
 import { type Me, refreshMe } from "./useMe";
 
 export function Password({ me }: { me: Me }) {
   const [currentPassword, setCurrent] = useInputState("");
   const [newPassword, setNew] = useInputState("");
-  const change = useMutation({
+  const change = useAction({
     mutationFn: () => api.post("me/password/", { currentPassword, newPassword }),
     onSuccess() {
       setCurrent("");

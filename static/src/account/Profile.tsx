@@ -1,16 +1,16 @@
 import { Badge, Button, Group, Input, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import { Form } from "../ui/Form";
 import { toast } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { Section } from "./Section";
 import type { Me } from "./useMe";
 
 export function Profile({ me }: { me: Me }) {
   const [name, setName] = useInputState(me.name);
-  const save = useMutation({
+  const save = useAction({
     mutationFn: () => api.patch<Me>("me/", { name }),
     onSuccess(saved) {
       queryClient.setQueryData(["me"], saved);

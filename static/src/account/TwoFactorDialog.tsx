@@ -1,8 +1,8 @@
 import { Code, Image, Modal, PasswordInput, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { ShownOnce } from "./ShownOnce";
 import { type Me, refreshMe } from "./useMe";
 
@@ -29,12 +29,12 @@ export function TwoFactorDialog({ me, wish, onChanged, onClose }: Props) {
   const { title, verb, path } = WISHES[wish];
   const [currentPassword, setPassword] = useInputState("");
   const [code, setCode] = useInputState("");
-  const begin = useMutation({
+  const begin = useAction({
     mutationFn: () =>
       api.post<{ secret: string; picture: string }>("me/two-factor/setup/", { currentPassword }),
     onError: refreshMe,
   });
-  const finish = useMutation({
+  const finish = useAction({
     mutationFn: () => api.post<{ recoveryCodes: string[] } | null>(path, { code }),
     onSuccess(reply) {
       onChanged();

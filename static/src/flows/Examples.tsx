@@ -1,5 +1,5 @@
 import { Text, Title } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { api } from "../api/client";
 import { createAndOpen } from "../api/flows";
@@ -8,6 +8,7 @@ import type { FlowFile } from "../api/types";
 import { KindTile } from "../ui/KindTile";
 import { Awaited } from "../ui/States";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import classes from "./Flows.module.css";
 
 const MOST_TILES = 5;
@@ -16,7 +17,7 @@ export function Examples({ first }: { first: boolean }) {
   const offered = useQuery({ queryKey: ["examples"], queryFn: () => api.get<FlowFile[]>("examples/") });
   const catalog = useQuery(catalogQuery);
   const [examples, kinds] = [offered.data, catalog.data?.kinds];
-  const creating = useMutation({ mutationFn: createAndOpen, onError: toastError });
+  const creating = useAction({ mutationFn: createAndOpen, onError: toastError });
   const failed = offered.error ? offered : catalog;
   if (!examples || !kinds)
     return first && <Awaited what="the examples" error={failed.error} onRetry={failed.refetch} />;

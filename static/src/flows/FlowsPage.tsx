@@ -1,5 +1,4 @@
 import { Button, FileButton, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { LayoutGrid, Plus, Search, Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
@@ -13,6 +12,7 @@ import { Notices } from "../triggers/Notices";
 import { PageBody } from "../ui/PageBody";
 import { Awaited, EmptyState } from "../ui/States";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { useInWorkspace, useRights } from "../workspace/current";
 import { NoWorkspace } from "../workspace/NoWorkspace";
 import { Examples } from "./Examples";
@@ -91,7 +91,7 @@ export default function FlowsPage() {
   const { data, error, refetch } = useFlows();
   const flows = useInWorkspace(data);
   const { canEdit } = useRights();
-  const creating = useMutation({ mutationFn: createAndOpen, onError: toastError });
+  const creating = useAction({ mutationFn: createAndOpen, onError: toastError });
   const isInNone = useMe().data?.workspaces.length === 0;
   if (isInNone) return <NoWorkspace />;
   const actions = (

@@ -1,10 +1,10 @@
 import { Alert, Checkbox, Modal, NativeSelect } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import type { AppliedRetention, Keeping } from "./types";
 
 const USUAL_DAYS = [1, 7, 14, 30, 90, 180, 365, 730, 3650];
@@ -49,7 +49,7 @@ export function RetentionDialog({ path, applied, isOfFlow, onClose }: Props) {
   const [keeping, setKeeping] = useState<Keeping>(applied);
   const { dataDays, runDays, sparesRetryable } = keeping;
   const change = (part: Partial<Keeping>) => setKeeping({ ...keeping, ...part });
-  const save = useMutation({
+  const save = useAction({
     mutationFn: () => (inherits ? api.delete(path) : api.put(path, { dataDays, runDays, sparesRetryable })),
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["retention"] }).then(onClose),
   });

@@ -1,6 +1,6 @@
 import { Button, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { UserPlus } from "lucide-react";
 import { Line } from "../account/Line";
 import { Section } from "../account/Section";
@@ -9,6 +9,7 @@ import { api } from "../api/client";
 import { Moment } from "../ui/Moment";
 import { ErrorState } from "../ui/States";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { InviteDialog } from "./InviteDialog";
 import { ROLES } from "./roles";
 
@@ -26,7 +27,7 @@ export function Invitations({ workspaceId }: { workspaceId: number }) {
     queryFn: () => api.get<Invitation[]>(path),
   });
   const [isInviting, { open, close }] = useDisclosure();
-  const withdraw = useMutation({
+  const withdraw = useAction({
     mutationFn: (id: number) => api.delete(`${path}${id}/`),
     onError: toastError,
     onSettled: () => refetch(),

@@ -1,9 +1,9 @@
 import { Modal, Radio, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { ShownOnce } from "../account/ShownOnce";
 import { api } from "../api/client";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { ROLES } from "./roles";
 
 interface Props {
@@ -15,7 +15,7 @@ interface Props {
 export function InviteDialog({ path, onMade, onClose }: Props) {
   const [email, setEmail] = useInputState("");
   const [role, setRole] = useInputState("viewer");
-  const invite = useMutation({
+  const invite = useAction({
     mutationFn: () => api.post<{ link: string }>(path, { email, role }),
     onSuccess: () => onMade(),
   });

@@ -1,5 +1,5 @@
 import { Badge, NativeSelect, Stack, Text } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { LogOut, UserMinus } from "lucide-react";
 import { useState } from "react";
 import { Line } from "../account/Line";
@@ -10,6 +10,7 @@ import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { Awaited } from "../ui/States";
 import { toast, toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { useRights } from "./current";
 import { ROLES } from "./roles";
 
@@ -45,7 +46,7 @@ export function Members({ workspace }: { workspace: Workspace }) {
     await (member.email === ownEmail ? refreshMe() : refetch());
   }
 
-  const change = useMutation({ mutationFn: giveRole, onError: toastError });
+  const change = useAction({ mutationFn: giveRole, onError: toastError });
   const lead = Object.values(ROLES).map(({ label, can }) => (
     <Text key={label} span inherit display="block" mb={4}>
       <b>{label}.</b> {can}

@@ -1,15 +1,15 @@
 import { Modal, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { refreshMe, type Workspace } from "../account/useMe";
 import { api } from "../api/client";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { switchWorkspace } from "./current";
 
 /** Renames the workspace, or without one makes a new one. */
 export function NameDialog({ workspace, onClose }: { workspace?: Workspace; onClose: () => void }) {
   const [name, setName] = useInputState(workspace?.name ?? "");
-  const save = useMutation({
+  const save = useAction({
     mutationFn: () =>
       workspace
         ? api.patch<Workspace>(`workspaces/${workspace.id}/`, { name })
