@@ -43,10 +43,14 @@ def sign_in_path(user: User) -> str:
     return f"/{SIGN_IN_PATH}{_issue(user, SIGN_IN_LIFETIME)}/"
 
 
-def use_sign_in_link(secret: str) -> User | None:
-    link = _live(secret).filter(user__is_active=True).select_related("user").first()
-    # Whoever deletes the row has used the link.
-    return link.user if link and link.delete()[0] else None
+def holder_of(secret: str) -> User | None:
+    """The person whom a sign-in link would let in."""
+    return User.objects.filter(links__in=_live(secret), is_active=True).first()
+
+
+def spend(secret: str) -> bool:
+    """Whoever deletes the row has used the link."""
+    return bool(_live(secret).delete()[0])
 
 
 def _issue(user: User | None, lifetime: timedelta) -> str:

@@ -8,7 +8,6 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
 
 from accounts import entering, links
 from accounts.forms import CodeForm, NewAccountForm, SignInForm
@@ -54,11 +53,14 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
     return _spent_link(request)
 
 
-@require_GET
 @never_cache
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    user = links.use_sign_in_link(secret)
-    return entering.enter(request, user, entering.LINK) if user else _spent_link(request)
+    """Only the page's button spends the link, since chat previews and mail scanners open links."""
+    if (user := links.holder_of(secret)) is None:
+        return _spent_link(request)
+    if request.method != "POST":
+        return render(request, "accounts/sign_in_link.html", {"person": user})
+    return entering.enter(request, user, entering.LINK) if links.spend(secret) else _spent_link(request)
 
 
 @never_cache

@@ -60,7 +60,7 @@ def main():
             circus.command("shell", "-c", "from bench.audit import fill; fill()")
             circus.start()
             admin = Visitor(circus.url)
-            admin.open(circus.command("link", circus.email))
+            admin.submit(circus.command("link", circus.email))
             print(name)
             for words, path in PAGES.items():
                 report(words, lambda admin=admin, path=path: admin.open(path).raise_for_status())

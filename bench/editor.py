@@ -14,6 +14,7 @@ from bench._growth import timed
 from tests.browser.editing import Editor, centre
 from tests.support.flows import flow, log, set_, stop, when
 from tests.support.installation import Installation
+from tests.support.links import sign_in_profile
 
 OPENINGS = 5
 DRAG_MOVES = 90
@@ -71,7 +72,7 @@ def frames_while_dragging(editor, start):
 def measure(browser, circus, size):
     saved = circus.save(large_flow(size))
     signing_in = browser.new_context()
-    signing_in.request.get(circus.command("link", circus.email))
+    sign_in_profile(signing_in, circus)
     options = {
         "base_url": circus.url,
         "storage_state": signing_in.storage_state(),

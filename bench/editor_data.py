@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.flows import flow, set_, start, stop
 from tests.support.installation import Installation
+from tests.support.links import sign_in_profile
 
 ROWS = 100_000
 QUESTIONS = 60
@@ -95,7 +96,7 @@ def main():
         time_answers(circus, f"After a run with {ROWS:,} rows", table)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(base_url=circus.url, viewport={"width": 1440, "height": 900})
-        page.request.get(circus.command("link", circus.email))
+        sign_in_profile(page.context, circus)
         time_typing(page, small)
         time_scrolling(page, table)
 

@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 from bench._growth import timed
 from tests.support.flows import each, flow, log, set_
 from tests.support.installation import Installation
+from tests.support.links import sign_in_profile
 from tests.support.servers import Postgres
 
 RUNS = int(os.environ.get("HISTORY_RUNS", "1000000"))
@@ -164,7 +165,7 @@ def measure(circus, browser):
     print(f"  filled in {time.perf_counter() - began:.0f} s", flush=True)
     circus.start()
     page = browser.new_page()
-    page.request.get(circus.command("link", circus.email))
+    sign_in_profile(page.context, circus)
 
     def ask(path):
         assert page.request.get(circus.url + path, max_redirects=0).ok, path

@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from bench.editor import RECORD_FRAMES
 from tests.support.flows import each, flow, get, log, node, set_, wait
 from tests.support.installation import Installation
+from tests.support.links import sign_in_on_screen
 from tests.support.service import Service
 
 LINES = 30
@@ -41,7 +42,7 @@ def watch(page, circus, routes, run_input, recorder, **nodes):
 def main():
     with closing(Installation()) as circus, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(circus.command("link", circus.email))
+        sign_in_on_screen(page, circus)
 
         nodes = {"loop": node("REPEAT", times=LINES), "say": log("Line {{ loop.index }}"), "nap": wait(0.3)}
         run = watch(page, circus, "loop:each > say > nap > loop:done > end", {}, NOTE_NEW_LINES, **nodes)

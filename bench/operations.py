@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 
 from tests.support.flows import flow, log, stop, when
 from tests.support.installation import Installation
+from tests.support.links import sign_in_request
 from tests.support.servers import Postgres
 
 DAYS = 100
@@ -64,7 +65,7 @@ def time_admin(circus, label, flow_id):
     timed_command(circus, f"{label}, indexing", "shell", "-v0", "-c", INDEX_ALL)
     circus.start()
     browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
-    browser.open(circus.command("link", circus.email))
+    browser.open(sign_in_request(circus))
     for name, page in PAGES.items():
         times = []
         for _ in range(5):

@@ -5,6 +5,7 @@ import sysconfig
 import urllib.request
 
 from tests.support.flows import flow
+from tests.support.links import sign_in_request
 from tests.support.manual import ROOT, commands, follow
 
 
@@ -29,7 +30,7 @@ def test_an_installation_by_pip_serves_the_app_and_runs_a_flow(tmp_path, monkeyp
 
     assert circus.run(flow("start > end"))["message"] == "Done"
 
-    shell = browser.open(circus.command("link", circus.email)).read().decode()
+    shell = browser.open(sign_in_request(circus)).read().decode()
     entry = re.search(r'<script type="module" src="([^"]+)"', shell)[1]
     script = browser.open(urllib.request.Request(circus.url + entry, headers={"Accept-Encoding": "gzip"}))
     assert "immutable" in script.headers["Cache-Control"]

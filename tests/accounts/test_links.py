@@ -55,12 +55,14 @@ def test_of_people_who_submit_at_once_only_one_gets_the_first_account(command_li
     assert sorted(replies) == ["False", "False", "False", "True"]
 
 
-def test_a_sign_in_link_works_once(client, ada):
+def test_a_sign_in_link_works_once_and_a_preview_does_not_spend_it(client, ada):
     path = sign_in_path(ada)
-    assert client.head(path).status_code == 405
-    client.get(path)
+    assert ada.email in client.get(path).text
+    assert client.get("/api/v1/me/").status_code == 401
+    assert Client(enforce_csrf_checks=True).post(path).status_code == 403
+    client.post(path)
     assert client.get("/api/v1/me/").json()["email"] == ada.email
-    assert Client().get(path).status_code == 410
+    assert [Client().get(path).status_code, Client().post(path).status_code] == [410, 410]
 
 
 def test_a_sign_in_link_expires(client, ada):

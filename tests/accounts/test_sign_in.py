@@ -111,13 +111,13 @@ def test_a_weak_new_password_is_refused(signed_in, password):
 
 
 def test_whoever_comes_in_by_a_link_may_replace_a_forgotten_password_once(client, ada):
-    client.get(sign_in_path(ada))
+    client.post(sign_in_path(ada))
     assert change_password(client, "").status_code == 204
     assert change_password(client, "", "yet another long phrase").status_code == 400
 
 
 def reset_by_link(user):
-    (browser := Client()).get(sign_in_path(user))
+    (browser := Client()).post(sign_in_path(user))
     assert browser.get("/api/v1/me/").json()["resetsPassword"] == user.has_usable_password()
     change_password(browser, "")
 

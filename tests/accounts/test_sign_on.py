@@ -26,7 +26,7 @@ def acme():
         }
         made.start()
         made.provider, made.smtp, made.owner = provider, smtp, Visitor(made.url)
-        made.owner.open(made.command("link", made.email))
+        made.owner.submit(made.command("link", made.email))
         yield made
 
 

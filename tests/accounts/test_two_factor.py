@@ -51,7 +51,7 @@ def test_each_code_lets_in_once_and_its_secret_is_stored_encrypted(phone, sign_i
 
 def test_neither_a_link_nor_admin_goes_round_the_code(phone, ada):
     client = Client()
-    assert client.get(sign_in_path(ada)).url == "/sign-in/code/"
+    assert client.post(sign_in_path(ada)).url == "/sign-in/code/"
     assert (is_signed_in(client), client.get("/admin/").status_code) == (False, 302)
 
 

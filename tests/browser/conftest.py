@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.links import sign_in_profile
+
 ROOT = Path(__file__).parents[2]
 AXE = ROOT / "static/node_modules/axe-core/axe.min.js"
 PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
@@ -79,7 +81,7 @@ def sign_in(open_page, circus, sessions):
         who = (circus.url, email or circus.email)
         page = open_page(circus.url, storage_state=sessions.get(who), **options)
         if who not in sessions:
-            page.request.get(circus.command("link", who[1]))
+            sign_in_profile(page.context, circus, email)
             sessions[who] = page.context.storage_state()
         return page
 

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.browser.editing import Editor
 from tests.support.flows import flow, log, notify
 from tests.support.gallery import config_of
+from tests.support.links import sign_in_on_screen, sign_in_profile
 from tests.support.waiting import until
 
 FILE = flow("start > note > end; note > alert", note=log("Hello"), alert=notify("https://chat.example/old"))
@@ -93,7 +94,7 @@ def test_settings_that_cannot_be_fetched_leave_the_editor_standing(page, flow_id
 def test_work_is_saved_after_a_restart_and_after_signing_in_again(installation, open_page):
     own = installation("memory")
     page = open_page(own.url)
-    page.goto(own.command("link", own.email))
+    sign_in_profile(page.context, own)
     editor = Editor(page).open(own.save(FILE)["id"])
     own.kill()
     rename(editor, "While it was down")
@@ -104,7 +105,7 @@ def test_work_is_saved_after_a_restart_and_after_signing_in_again(installation, 
     page.context.clear_cookies()
     rename(editor, "While signed out")
     expect(page.get_by_role("alert").get_by_role("link", name="Sign in")).to_be_visible()
-    page.context.new_page().goto(own.command("link", own.email))
+    sign_in_on_screen(page.context.new_page(), own)
     assert editor.stored()["name"] == "While signed out"
 
 

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.flows import flow, set_, wait
+from tests.support.links import sign_in_on_screen
 from tests.support.tables import make_table
 from tests.support.team import app_code, new_team
 
@@ -111,7 +112,7 @@ def test_two_factor_is_set_up_on_the_account_page_and_then_asked_for(team, page_
     expect(page.get_by_text("You have 10 recovery codes left")).to_be_visible()
 
     phone = open_page(circus.url, phone=True)
-    phone.goto(circus.command("link", team.operator.email))
+    sign_in_on_screen(phone, circus, team.operator.email)
     axe(phone)
     phone.get_by_label("Code").fill(codes[0])
     press(phone, "Sign in")

@@ -10,6 +10,7 @@ from yarl import URL
 
 from tests.support.connections import connect, everything_about, run_step, try_out
 from tests.support.flows import flow, get, post
+from tests.support.links import sign_in_request
 from tests.support.oauth import Provider
 from tests.support.waiting import until
 
@@ -25,7 +26,7 @@ class Browser:
     def __init__(self, circus):
         self.circus, self.cookies = circus, CookieJar()
         self.opener = build_opener(HTTPCookieProcessor(self.cookies))
-        self.visit(circus.command("link", circus.email))
+        self.visit(sign_in_request(circus))
 
     def visit(self, address):
         try:

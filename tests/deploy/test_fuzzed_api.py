@@ -29,6 +29,7 @@ from tests.support.approvals import approval, asking, request_for
 from tests.support.connections import connect
 from tests.support.files import upload
 from tests.support.flows import flow, log, memory, node, set_, start, stop, terminate
+from tests.support.links import CSRF_HEADERS, link_for
 from tests.support.service import Service
 from tests.support.tables import make_table
 from tests.support.waiting import until
@@ -155,7 +156,7 @@ class Caller:
         self.token = circus.token
         self.session = requests.Session()
         self.session.trust_env = False
-        self.session.get(circus.command("link", circus.email))
+        self.session.post(link_for(circus), headers=CSRF_HEADERS)
 
     def send(self, method, path, query="", body=None, content_type="application/json"):
         if method == "POST":  # No run ends while the installation is switched off.

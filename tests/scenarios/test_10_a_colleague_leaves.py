@@ -5,6 +5,7 @@ from websockets.exceptions import ConnectionClosed
 from tests.browser.conftest import browser, open_page  # noqa: F401
 from tests.support.client import request
 from tests.support.flows import flow, post, start
+from tests.support.links import sign_in_on_screen
 from tests.support.team import new_team
 
 
@@ -22,7 +23,7 @@ def deliver(circus, live):
 def test_a_colleague_is_shut_out_their_edit_undone_and_a_backup_restored(installation, service, open_page):  # noqa: F811
     def page_of(circus, person):
         page = open_page(circus.url)
-        page.goto(circus.command("link", person.email))
+        sign_in_on_screen(page, circus, person.email)
         return page
 
     circus, shop = installation("memory", with_admin=False), service()

@@ -58,7 +58,9 @@ def visit(url, cookie="", body=None):
 def session_of(circus, email=None):
     sessions, email = vars(circus).setdefault("form_sessions", {}), email or circus.email
     if email not in sessions:
-        sessions[email] = visit(circus.command("link", email)).cookie
+        page = visit(circus.command("link", email))
+        token = re.search(r'name="(csrfmiddlewaretoken)" value="([^"]*)"', page.markup).groups()
+        sessions[email] = visit(page.url, page.cookie, multipart([token])).cookie
     return sessions[email]
 
 

@@ -12,13 +12,14 @@ from yarl import URL
 
 from tests.support.connections import run_step
 from tests.support.flows import node
+from tests.support.links import sign_in_request
 
 
 class Admin:
     def __init__(self, circus):
         self.circus, self._cookies = circus, CookieJar()
         self._opener = build_opener(HTTPCookieProcessor(self._cookies))
-        self.open(circus.command("link", circus.email))
+        self._opener.open(sign_in_request(circus))
         self.open("/admin/services/service/add/")
 
     def open(self, path, body=None, media_type="application/json"):
