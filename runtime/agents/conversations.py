@@ -1,10 +1,15 @@
-"""An Agent's conversation, kept as a list in session memory."""
+"""An Agent's conversation, kept as a list in session memory.
 
+Session memory is common to a workspace's flows, so each exchange names its flow, and an Agent hears only its own.
+"""
+
+from contextlib import suppress
 from itertools import accumulate
+from uuid import UUID
 
 from runtime.engine.errors import StepError
-from runtime.engine.values import Value, shorten
-from runtime.models import MemoryEntry
+from runtime.engine.values import Value, as_text, shorten
+from runtime.models import MemoryEntry, Run
 from runtime.store.leases import Ticket
 from runtime.store.memory import Shelf
 from runtime.store.orders import Order
@@ -13,25 +18,49 @@ from runtime.store.transactions import Outbox
 MOST_EXCHANGES = 20
 MOST_CHARACTERS = 100_000
 
+_SIDES = ("user", "model")
 
-def _opened(run: Ticket) -> tuple[Shelf, str]:
-    if not run.session_key:
-        raise StepError("this run has no session key; start it with one, or switch off “Remember the conversation”")
-    shelf = Shelf(run.workspace_id, MemoryEntry.Scope.SESSION, run.flow_id, run.session_key)
+
+def _opened(order: Order) -> tuple[Shelf, str] | None:
+    """The session and the sandbox. None for a test without a session key, whose conversation is empty."""
+    run = order.run
+    if not (session_key := order.request.get("sessionKey") or run.session_key):
+        if run.is_test:
+            return None
+        raise StepError("this run has no session key; start it with one, or fill in “Whose conversation”")
+    shelf = Shelf(run.workspace_id, MemoryEntry.Scope.SESSION, run.flow_id, session_key)
     if not run.is_test:
         shelf.touch()
     return shelf, run.context.get("sandbox", run.id.hex) if run.is_test else ""
 
 
-def _exchanges(kept: Value, run: Ticket) -> list[dict[str, str]]:
-    """People and flows can write anything under the key. What an earlier try of this run said is taken back."""
-    return [
-        each
-        for each in (kept if isinstance(kept, list) else ())
-        if isinstance(each, dict)
-        and all(isinstance(each.get(side), str) and each[side] for side in ("user", "model"))
-        and (each.get("firstTry") != _first_try(run) or each.get("run") == str(run.id))
-    ]
+def _exchanges(kept: Value, run: Ticket) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+    """This flow's exchanges, and those of other flows. What an earlier try of this run said is taken back."""
+    # People and flows can write anything under the key.
+    listed = [each for each in kept if isinstance(each, dict)] if isinstance(kept, list) else []
+    whole = [each for each in listed if all(isinstance(each.get(side), str) and each[side] for side in _SIDES)]
+    own, others = [], []
+    for each in _with_flows(whole, run):
+        if each["flow"] != str(run.flow_id):
+            others.append(each)
+        elif each.get("firstTry") != _first_try(run) or each.get("run") == str(run.id):
+            own.append(each)
+    return own, others
+
+
+def _with_flows(exchanges: list[dict[str, str]], run: Ticket) -> list[dict[str, str]]:
+    """An exchange that names no flow belongs to its run's flow or, failing that, to the flow that went on from it."""
+    run_ids = set()
+    for each in exchanges:
+        with suppress(ValueError):
+            run_ids |= set() if "flow" in each else {UUID(as_text(each.get("run")))}
+    runs = Run.objects.filter(workspace=run.workspace_id, pk__in=run_ids).values_list("pk", "flow")
+    flows = {str(run_id): str(flow_id) for run_id, flow_id in runs}
+    named, flow = [], str(run.flow_id)
+    for each in reversed(exchanges):
+        flow = each.get("flow") or flows.get(as_text(each.get("run")), flow)
+        named.append(each | {"flow": flow})
+    return named[::-1]
 
 
 def _first_try(run: Ticket) -> str:
@@ -39,22 +68,22 @@ def _first_try(run: Ticket) -> str:
 
 
 def recall(_: Outbox, order: Order) -> Value:
-    if order.run.is_test and not order.run.session_key:
+    if (opened := _opened(order)) is None:
         return []
-    shelf, sandbox = _opened(order.run)
-    exchanges = _exchanges(shelf.look_up(order.request["key"], sandbox), order.run)
-    return [{side: each[side]} for each in exchanges for side in ("user", "model")]
+    shelf, sandbox = opened
+    own, _others = _exchanges(shelf.look_up(order.request["key"], sandbox), order.run)
+    return [{side: each[side]} for each in own for side in _SIDES]
 
 
 def extend(_: Outbox, order: Order) -> None:
     """Under a lock, so that of two runs at once neither loses the other's words. The oldest are forgotten."""
-    run = order.run
-    if run.is_test and not run.session_key:
+    if (opened := _opened(order)) is None:
         return
-    shelf, sandbox = _opened(run)
+    (shelf, sandbox), run = opened, order.run
     entry = shelf.locked(order.request["key"], sandbox)
-    said = {side: shorten(order.request[side], MOST_CHARACTERS // 2) for side in ("user", "model")}
-    newest = [said | {"run": str(run.id), "firstTry": _first_try(run)}, *reversed(_exchanges(entry.value, run))]
+    own, others = _exchanges(entry.value, run)
+    said = {side: shorten(order.request[side], MOST_CHARACTERS // 2) for side in _SIDES}
+    newest = [said | {"flow": str(run.flow_id), "run": str(run.id), "firstTry": _first_try(run)}, *reversed(own)]
     sizes = accumulate(len(each["user"]) + len(each["model"]) for each in newest[:MOST_EXCHANGES])
-    entry.value = [each for each, size in zip(newest, sizes, strict=False) if size <= MOST_CHARACTERS][::-1]
+    entry.value = others + [each for each, size in zip(newest, sizes, strict=False) if size <= MOST_CHARACTERS][::-1]
     entry.save(update_fields=["value", "updated_at"])

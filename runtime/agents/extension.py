@@ -4,9 +4,10 @@ from functools import partial
 from importlib import import_module
 
 from runtime.agents import conversations, spending
+from runtime.agents.checks import conversations_without_a_key
 from runtime.agents.prices import tariff_of
 from runtime.agents.tools import tools_of
-from runtime.extending import operation, provides
+from runtime.extending import checks, operation, provides
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.blocking import in_thread
 from runtime.outgoing.language_models.ledger import Ledger, Room, Tool, Toolbox
@@ -15,6 +16,7 @@ from runtime.store.threads import patiently, read, write
 
 operation("recall_conversation")(conversations.recall)
 operation("extend_conversation")(conversations.extend)
+checks(conversations_without_a_key)
 
 
 @provides(Toolbox)

@@ -20,8 +20,8 @@ def tools_of(workspace_id: int, chosen: list[dict[str, str]]) -> dict[str, Tool]
             tool_name(flow.name),
             choice["purpose"] or flow.published.file.get("description") or flow.name,
         )
-        schema = input_schema(start_of(flow.pk, flow.published.pk).fields)
+        fields = start_of(flow.pk, flow.published.pk).fields
         while name in tools:
             name += f"_{number}"
-        tools[name] = Tool(str(flow.pk), flow.name, description, schema)
+        tools[name] = Tool(str(flow.pk), flow.name, description, input_schema(fields), [field.name for field in fields])
     return tools

@@ -12,9 +12,10 @@ from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node, ports_named_in
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
-from runtime.engine.values import Value, as_text, shorten
+from runtime.engine.values import Value, as_text, shorten, wrong_value
 from runtime.nodes import agent_answers as answers
 from runtime.nodes.agent_answers import AnswerField, Label, Unusable
+from runtime.nodes.agent_prompts import compile_prompt
 from runtime.nodes.agent_tools import ToolChoice, use_tool
 from runtime.nodes.patching import names_with, with_fields
 from runtime.outgoing.connections import ConnectionId, connection_form
@@ -24,6 +25,7 @@ from runtime.outgoing.language_models.limits import LEAST_ANSWER_TOKENS, over_th
 from runtime.outgoing.usage import dollars
 
 _ANSWERS = {"text": "Text", "fields": "Fields", "label": "One of my labels"}
+_MAX_SESSION_KEY = 200
 _SAMPLE_TEXT = "The model's answer will be here."
 
 
@@ -40,8 +42,9 @@ class Agent(Node):
         summary="Have an AI model write, extract or sort",
         help="Puts a prompt to a language model, and sends the data on with the answer added. The answer is text, "
         "fields that you declare, or one of your labels, each with a route of its own. The model may run the published "
-        "flows that you give it as tools. Tokens and cost go into the log. If the model fails, twice gives an answer "
-        "that cannot be used, or meets a limit, the run fails and can be retried.",
+        "flows that you give it as tools. Pictures, PDFs and text files in the prompt are sent along. Tokens and cost "
+        "go into the log. If the model fails, twice gives an answer that cannot be used, or meets a limit, the run "
+        "fails and can be retried.",
         synonyms=(
             "ai",
             "llm",
@@ -106,8 +109,18 @@ class Agent(Node):
     ] = ""
     remember: Annotated[
         bool,
-        Form("Remember the conversation", "toggle", "Over all runs with the same session key.", advanced=True),
+        Form("Remember the conversation", "toggle", "From one run of this flow to the next.", advanced=True),
     ] = False
+    conversation_with: Annotated[
+        str,
+        Form(
+            "Whose conversation",
+            "text",
+            "Pick what tells people apart, such as the sender's address. If empty, the run's session key.",
+            advanced=True,
+            show_if={"remember": [True]},
+        ),
+    ] = ""
     conversation: Annotated[
         str,
         Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"),
@@ -158,7 +171,8 @@ class Agent(Node):
         return ports_named_in(config.get("labels"), "name") if config.get("answer") == "label" else cls.kind.ports
 
     def compile(self, templates: Templates) -> Act:
-        prompt_of, instructions_of = templates.text(self.prompt), templates.text(self.instructions)
+        prompt_of, instructions_of = (compile_prompt(text, templates) for text in (self.prompt, self.instructions))
+        whose = templates.text(self.conversation_with) if self.remember and self.conversation_with.strip() else None
         schema = answers.labels_schema(self.labels) if self.labels else None
         fixed = {
             "connection": self.connection,
@@ -171,18 +185,19 @@ class Agent(Node):
         about_labels = answers.labels_in_words(self.labels) if self.labels else ""
 
         def act(scope: Scope) -> Steps:
-            payload, prompt, earlier = scope.payload, prompt_of(scope), None
-            instructions = f"{instructions_of(scope)}\n\n{about_labels}".strip()
+            files: list[Value] = []
+            payload, prompt, earlier = scope.payload, prompt_of(scope, files), None
+            instructions = f"{instructions_of(scope, files)}\n\n{about_labels}".strip()
             if not prompt.strip():
                 raise StepError("the prompt came out empty, so there is nothing to ask")
+            place = {"key": self.conversation} | ({"sessionKey": _session_key(whose(scope))} if whose else {})
             if self.remember:
-                earlier = yield Stored("recall_conversation", {"key": self.conversation})
-            request = fixed | {"instructions": instructions, "messages": [*(earlier or ()), {"user": prompt}]}
+                earlier = yield Stored("recall_conversation", place)
+            messages = [*(earlier or ()), _with_files({"user": prompt}, files)]
+            request = fixed | {"instructions": instructions, "messages": messages}
             answer = yield from self._converse(request, templates.node_id, scope)
             if self.remember:
-                yield Stored(
-                    "extend_conversation", {"key": self.conversation, "user": prompt, "model": as_text(answer)}
-                )
+                yield Stored("extend_conversation", place | {"user": prompt, "model": as_text(answer)})
             return with_fields(answer if self.labels else NEXT, payload, {self.into: answer})
 
         return act
@@ -201,10 +216,11 @@ class Agent(Node):
                         "“Most turns”"
                     )
                 results = []
+                files: list[Value] = []
                 for call in calls:
-                    told = yield from use_tool(call, node_id, scope, unasked)
+                    told = yield from use_tool(call, node_id, scope, unasked, files)
                     results.append(call | {"result": told})
-                said = [{"verbatim": reply["verbatim"], "calls": results}]
+                said = [_with_files({"verbatim": reply["verbatim"], "calls": results}, files)]
             else:
                 try:
                     return self._read(reply["text"], node_id, scope)
@@ -228,6 +244,8 @@ class Agent(Node):
         if reply is None:
             return None
         pay(reply.get("used"))
+        if reply.get("ignoredTemperature"):
+            scope.log(node_id, f"{self.model} takes no temperature, so it used its own. Empty that setting.", "warning")
         if reply["finish"] == "content_filter":
             raise StepError("the model declined to answer this prompt", "BAD_REPLY")
         if reply["finish"] == "length":
@@ -271,3 +289,15 @@ class Agent(Node):
 
     def flows_called(self) -> tuple[str, ...]:
         return tuple(tool.flow_id for tool in self.tools)
+
+
+def _with_files(message: dict[str, Value], files: list[Value]) -> dict[str, Value]:
+    return message | {"files": files} if files else message
+
+
+def _session_key(whose: str) -> str:
+    if not (key := whose.strip()):
+        raise StepError("“Whose conversation” came out empty, so it is not known which one to go on with")
+    if len(key) > _MAX_SESSION_KEY or not key.isprintable():
+        raise wrong_value(key, f"cannot be “Whose conversation”, which is one line of up to {_MAX_SESSION_KEY} letters")
+    return key

@@ -10,7 +10,7 @@ from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
 from runtime.engine.values import BadJson, Value, parse_json, quote
 from runtime.nodes.start import InputField
-from runtime.nodes.start.schema import input_schema
+from runtime.nodes.start.schema import by_field_names, input_schema
 
 _TYPES = {
     "text": "Text",
@@ -58,11 +58,11 @@ class Label(Settings):
 def fields_schema(fields: list[AnswerField]) -> dict[str, Value]:
     """A model that is held to a schema must fill in every field, so one that is not required may be null."""
     properties = input_schema(fields)["properties"]
-    for field in fields:
+    for field, name in zip(fields, properties, strict=True):
         if field.type == "list":
-            properties[field.name]["items"] = {"type": "string"}
+            properties[name]["items"] = {"type": "string"}
         if not field.required:
-            properties[field.name] = {"anyOf": [properties[field.name], {"type": "null"}]}
+            properties[name] = {"anyOf": [properties[name], {"type": "null"}]}
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
@@ -97,6 +97,7 @@ def read_fields(fields: list[AnswerField], text: str) -> dict[str, Value]:
     """Only the declared ones, each as its type."""
     if (given := _object_in(read_text(text))) is None:
         raise Unusable(f"{quote(text)} is not a JSON object with the fields {', '.join(f.name for f in fields)}")
+    given = by_field_names([field.name for field in fields], given)
     answer: dict[str, Value] = {}
     for field in fields:
         value = given.get(field.name)

@@ -1,6 +1,6 @@
 """An Agent's tools: published flows, which the model may have run."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from decimal import Decimal
 from typing import Annotated
 
@@ -11,7 +11,10 @@ from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
 from runtime.engine.scope import Scope
 from runtime.engine.values import BadJson, Value, as_text, escape_controls, parse_json, shorten
+from runtime.nodes.agent_prompts import attach, with_files_named
+from runtime.nodes.start.schema import by_field_names
 from runtime.nodes.sub_flow import FlowId, count_child
+from runtime.outgoing.language_models.attachments import readable_type
 
 _MOST_CHARACTERS = 50_000
 _INSTEAD = (
@@ -29,12 +32,23 @@ class ToolChoice(Settings):
     ] = ""
 
 
-def use_tool(call: dict[str, Value], node_id: str, scope: Scope, unasked: list[Value]) -> Generator[Effect, Value, str]:
+def use_tool(
+    call: dict[str, Value], node_id: str, scope: Scope, unasked: list[Value], files: list[Value]
+) -> Generator[Effect, Value, str]:
     """What the model is told in reply. It hears of its own mistakes and of a flow's failure, and can go another way.
 
     In a retry only the model knows whether a new input is an earlier one reworded. So the earlier run is retried as it
     was, the model is told so, and the result waits in `unasked` in case the model comes to that input after all.
+    The files in a tool's output are added to `files`.
     """
+
+    def name_file(reference: dict[str, Value]) -> str:
+        if readable_type(reference):
+            return attach(files, reference)
+        name = shorten(as_text(reference.get("name")), 100)
+        scope.log(node_id, f"The model is told that it cannot read the file “{name}” from {title}.", "warning")
+        return f"(the file “{name}”, whose content you cannot see)"
+
     if not (tool := call["tool"]):
         scope.log(
             node_id, f"The model asked for a tool “{shorten(call['name'], 60)}”, which it does not have.", "warning"
@@ -48,13 +62,14 @@ def use_tool(call: dict[str, Value], node_id: str, scope: Scope, unasked: list[V
     if not isinstance(given, dict):
         scope.log(node_id, f"The model asked for {title} with an input that cannot be read.", "warning")
         return "The arguments must be a JSON object."
+    given = by_field_names(tool["fields"], given)
     given = {name: given[name] for name in tool["fields"] if name in given}
     scope.log(node_id, f"The model runs {title}{f' with {_in_brief(given)}' if given else ''}.")
     for done in unasked:
         if done["flowId"] == tool["flowId"] and given.items() <= done["earlierInput"].items():
             unasked.remove(done)
             scope.log(node_id, f"{title} has already run with that, so its result is used.")
-            return _told(done)
+            return _told(done, name_file)
     try:
         request = {"flowId": tool["flowId"], "input": given, "keepsInput": True}
         child = yield Delegated("sub_flow", request, f"Run {title}", starts_run=True, purpose=tool["flowId"])
@@ -70,16 +85,16 @@ def use_tool(call: dict[str, Value], node_id: str, scope: Scope, unasked: list[V
         raise StepError(f"{title} made a call that may or may not have been carried out: {child['message']}")
     scope.log(node_id, f"{title} ended: {child['message']}", "info" if child["status"] == "success" else "warning")
     if not isinstance(earlier := child.get("earlierInput"), dict):
-        return _told(child)
+        return _told(child, name_file)
     scope.log(node_id, f"That was a retry of its earlier run, with {_in_brief(earlier)}. The model is told so.")
     unasked.append(child | {"flowId": tool["flowId"]})
-    return _told(child, note=_INSTEAD, earlierInput=earlier)
+    return _told(child, name_file, note=_INSTEAD, earlierInput=earlier)
 
 
 def _in_brief(given: Value) -> str:
     return escape_controls(shorten(as_text(given), 200))
 
 
-def _told(child: dict[str, Value], **first: Value) -> str:
-    told = as_text(first | {name: child[name] for name in ("status", "message", "output")})
+def _told(child: dict[str, Value], name_file: Callable[[dict[str, Value]], str], **first: Value) -> str:
+    told = as_text(first | {name: with_files_named(child[name], name_file) for name in ("status", "message", "output")})
     return told if len(told) <= _MOST_CHARACTERS else f"{told[:_MOST_CHARACTERS]}… (The rest is cut off.)"

@@ -49,8 +49,9 @@ def assignment(
         "model_provider": provider,
         "model_base_url": endpoint or ENDPOINTS[provider].format(model=model),
         "prompt_text": prompt,
-        "temperature": temperature,
         "max_tokens": max_tokens,
+        # The n8n nodes forward a null, which Anthropic refuses.
+        **({} if temperature is None else {"temperature": temperature}),
     }
 
 

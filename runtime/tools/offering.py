@@ -10,7 +10,7 @@ from accounts.rights import Right, workspaces_of
 from runtime.engine.values import Value
 from runtime.history import told_to_caller
 from runtime.models import Flow, Run
-from runtime.nodes.start.schema import input_schema
+from runtime.nodes.start.schema import by_field_names, input_schema
 from runtime.store.crowding import check_queue
 from runtime.store.transactions import Outbox
 from runtime.tools.models import Tool
@@ -36,7 +36,8 @@ def described(tool: Tool) -> dict[str, Value]:
 def accepted_input(flow: Flow, arguments: Value) -> Value:
     """Raises BadInput, or Crowded."""
     check_queue(flow)
-    return published_start(flow).accept(arguments)
+    start = published_start(flow)
+    return start.accept(by_field_names([field.name for field in start.fields], arguments))
 
 
 def begin(outbox: Outbox, user: User, flow: Flow, given: Value) -> UUID:

@@ -1,5 +1,6 @@
 """Labels, tools, conversations and the live view."""
 
+import asyncio
 import json
 import threading
 
@@ -8,6 +9,7 @@ from websockets.sync.client import connect
 
 from tests.support.client import ending
 from tests.support.connections import everything_about
+from tests.support.files import upload
 from tests.support.flows import flow, node, post, start, stop, terminate
 from tests.support.models import FAILED, KEY, Says, asking, refusal, until_set
 from tests.support.people import member_of, outsider_to
@@ -130,6 +132,66 @@ def test_a_conversation_is_kept_for_its_session_and_a_retry_takes_back_its_first
     said = [[message["content"] for message in body["messages"]] for body in provider.asked]
     assert said == [["I am Ada"], ["I am Bo"], *[["I am Ada", "Reply 1", "Who am I?"]] * 2]
     assert "no session key" in circus.run(published, {"says": "Hello"})["message"]
+
+
+def said_to(provider):
+    return [message["content"] for message in provider.asked[-1]["messages"]]
+
+
+def test_flows_keep_their_own_conversations_also_those_stored_without_a_flow(circus, model):
+    provider = model("Yes")
+    file = asking(provider.agent(circus, prompt="{{ input }}", remember=True))
+    payroll, shop = circus.publish(file), circus.publish(file)
+    earlier = {"Salary": circus.run(payroll, "x", sessionKey="other"), "Tea": circus.run(shop, "x", sessionKey="other")}
+    stored = [{"user": "Of a deleted run", "model": "No", "run": payroll["id"]}]
+    stored += [{"user": text, "model": "No", "run": run["id"], "firstTry": run["id"]} for text, run in earlier.items()]
+    keep = node("MEMORY", action="set", scope="session", key="conversation", value="{{ input }}")
+    circus.run(flow("start > keep > end", keep=keep), stored, sessionKey="two-flows")
+    circus.run(shop, "Milk", sessionKey="two-flows")
+    assert said_to(provider) == ["Tea", "No", "Milk"]
+    circus.run(payroll, "Bonus", sessionKey="two-flows")
+    assert said_to(provider) == ["Of a deleted run", "No", "Salary", "No", "Bonus"]
+    circus.run(shop, "Sugar", sessionKey="two-flows")
+    assert said_to(provider) == ["Tea", "No", "Milk", "Yes", "Sugar"]
+
+
+def test_a_webhooks_flow_remembers_by_a_field_or_cannot_be_published(circus, model):
+    provider, hook = model("Yes"), start(webhook={"respond": "when_done"})
+    agent = provider.agent(circus, prompt="{{ input.says }}", remember=True)
+    child = node("SUB_FLOW", flowId=circus.publish(asking(agent))["id"])
+    for asker, port in ((agent, "next"), (child, "success")):
+        saved = circus.save(flow(f"start > ask:{port} > end", start=hook, ask=asker))
+        problem = circus.expect(400, "POST", f"flows/{saved['id']}/publish/")["problems"][0]
+        assert (problem["nodeId"], "Fill in “Whose conversation”" in problem["message"]) == ("ask", True)
+    agent["config"]["conversationWith"] = "{{ input.chat }}"
+    url = circus.publish(flow("start > ask > end", start=hook, ask=agent))["webhookUrl"]
+    for chat, says in [(1, "I am Ada"), (2, "I am Bo"), (1, "Who am I?")]:
+        circus.expect(200, "POST", url, {"chat": chat, "says": says})
+    assert said_to(provider) == ["I am Ada", "Yes", "Who am I?"]
+    circus.expect(503, "POST", url, {"chat": None, "says": "Who am I?"})
+
+
+def test_a_file_that_the_model_would_not_get_fails_the_step_and_a_tools_file_is_passed_on(circus, model):
+    provider, saved = model(Says(calls=[("fetch", {})]), "Done."), circus.save(flow("start > end"))
+    files = {"zip": upload(circus, saved, "all.zip", b"PK"), "note": upload(circus, saved, "note.txt", b"Pay Ada")}
+    for prompt, cause in {"{{ input.zip }}": "cannot read the file", "{{ 'See ' ~ input.note }}": "into text"}.items():
+        run = circus.run(asking(provider.agent(circus, prompt=prompt)), files)
+        assert (ending(run), cause in run["message"], provider.asked) == (FAILED, True, [])
+    fetch = tool(circus, "Fetch", flow("start > end", end=stop(output=files)))
+    assert circus.run(asking(provider.agent(circus, tools=[fetch])))["status"] == "success"
+    told = json.dumps(said_to(provider))
+    assert ("Pay Ada" in told, "you cannot see" in told, "$file" in told) == (True, True, False)
+
+
+def test_keep_alive_comments_are_silence(circus, model):
+    async def comments():
+        while True:
+            yield b": PROCESSING\n\n"
+            await asyncio.sleep(0.05)
+
+    provider = model(lambda _: web.Response(body=comments(), content_type="text/event-stream"))
+    run = circus.run(asking(provider.agent(circus, {"timeoutSeconds": 0.5})))
+    assert (ending(run), "no answer for 0.5 s" in run["message"]) == (FAILED, True)
 
 
 def test_an_answer_is_seen_as_it_is_written_without_being_stored_and_without_the_key(circus, model):

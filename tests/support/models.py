@@ -200,6 +200,14 @@ def refusal(status, message, **headers):
     return web.json_response({"error": {"code": status, "message": message}}, status=status, headers=headers)
 
 
+def _against_anthropics_rules(body):
+    names = [name for tool in body.get("tools", ()) for name in tool["input_schema"].get("properties", ())]
+    if not all(re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", name) for name in names):
+        return "Property keys should match the pattern"
+    strict = [body.get("output_config"), *(tool for tool in body.get("tools", ()) if tool.get("strict"))]
+    return "Too many parameters with union types" if json.dumps(strict).count('"anyOf"') > 16 else None
+
+
 class Model(Service):
     """Gives its replies in turn, and the last again and again. One is a text, a Says, a response, or makes one."""
 
@@ -223,6 +231,8 @@ class Model(Service):
             return listed if self.kind == "gemini" else {"data": [{"id": provider.model}]}
         if path != provider.path:
             return refusal(404, "No such path")
+        if self.kind == "anthropic" and (flaw := _against_anthropics_rules(received.body)):
+            return refusal(400, flaw)
         self.asked.append(received.body)
         reply = self.replies[min(len(self.asked), len(self.replies)) - 1]
         reply = reply(received.body) if callable(reply) else reply

@@ -101,3 +101,15 @@ def test_a_tool_keeps_its_name_and_is_withdrawn_by_a_pause_or_by_publishing_with
     circus.publish(taxing(), replacing=offered)
     assert name not in tools_of(circus)
     assert name_of(circus, offered) is None
+
+
+def test_any_field_gets_a_name_that_clients_allow_and_is_still_taken_under_its_own(circus):
+    names = ["Order number", "order_number", "注文", "顧客", "x" * 70]
+    file = flow("start > end", start=start(fields=[{"name": name, "required": True} for name in names], tool={}))
+    name = name_of(circus, circus.publish(file))
+    schema = tools_of(circus)[name].input_schema
+    assert schema["required"] == ["order_number_2", "order_number", "field", "field_2", "x" * 56]
+    assert schema["properties"]["field"]["description"] == "注文"
+    for keys in (schema["required"], names):
+        result = ask(circus, "call_tool", name, dict(zip(keys, "abcde", strict=True)))
+        assert result.structured_content["output"] == dict(zip(names, "abcde", strict=True))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from runtime.outgoing.attempts import Attempt
     from runtime.outgoing.connections import Connection
 
+ANTHROPIC_VERSION = {"anthropic-version": "2023-06-01"}
+
 _Base: TypeAlias = Annotated[Address, Field(min_length=1), AfterValidator(check_base)]
 _UsualBase: TypeAlias = Annotated[
     _Base, Form("Address", "plain", "Change it only if you go through a gateway.", advanced=True)
@@ -76,7 +78,7 @@ class Anthropic(LanguageModels):
     address: _UsualBase = "https://api.anthropic.com"
 
     def headers(self) -> dict[str, str]:
-        return {"x-api-key": self.key, "anthropic-version": "2023-06-01"}
+        return {"x-api-key": self.key} | ANTHROPIC_VERSION
 
 
 class Gemini(LanguageModels):

@@ -16,6 +16,7 @@ from runtime.engine.values import Value
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.connections import Connections
 from runtime.outgoing.credentials.models import LanguageModels
+from runtime.outgoing.language_models.attachments import load_attachments
 from runtime.outgoing.language_models.ledger import Ledger, Toolbox
 from runtime.outgoing.language_models.limits import amount_of, make_room, run_limit_in_words
 from runtime.outgoing.language_models.turns import Turn
@@ -33,7 +34,8 @@ async def ask(request: Value, attempt: Attempt) -> Value:
         settings, model = connection.settings, request["model"]
         host_is_allowed = settings.host in attempt.allowed_hosts
         tools = await attempt.use(Toolbox).tools(request["tools"])
-        turn = Turn(settings, connection.may_be_private or host_is_allowed, request, tools)
+        attachments = await load_attachments(request["messages"], attempt)
+        turn = Turn(settings, connection.may_be_private or host_is_allowed, request, tools, attachments)
         tariff = await attempt.use(Ledger).tariff(settings.provider, model, settings.address)
     try:
         with attempt.off_the_clock():
@@ -45,7 +47,8 @@ async def ask(request: Value, attempt: Attempt) -> Value:
         attempt.show(None)
         with attempt.off_the_clock():
             await asyncio.shield(_account_for(turn, tariff, attempt))  # Even a cancelled run's call is paid for.
-    return answer | attempt.details | {"narrowedBy": grant.narrowed_by}
+    was_ignored = request["temperature"] is not None and not turn.sent_temperature
+    return answer | attempt.details | {"narrowedBy": grant.narrowed_by, "ignoredTemperature": was_ignored}
 
 
 async def _follow(turn: Turn, attempt: Attempt) -> dict[str, Value]:

@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 from pydantic_ai.models import Model
 
-from runtime.outgoing.credentials.models import Anthropic, Gemini, LanguageModels, OpenAi, XAi
+from runtime.outgoing.credentials.models import ANTHROPIC_VERSION, Anthropic, Gemini, LanguageModels, OpenAi, XAi
 from runtime.outgoing.guard import tls_context
 
 _NO_KEY = "added-by-the-transport"
@@ -24,7 +24,15 @@ def _anthropic(address: str, name: str, http: httpx2.AsyncClient) -> Model[Any]:
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    client = AsyncAnthropic(api_key=_NO_KEY, base_url=address, http_client=http, max_retries=0, open_telemetry=False)
+    # The library writes the request for the version that it believes is sent. A later one takes no temperature.
+    client = AsyncAnthropic(
+        api_key=_NO_KEY,
+        base_url=address,
+        http_client=http,
+        max_retries=0,
+        open_telemetry=False,
+        default_headers=ANTHROPIC_VERSION,
+    )
     return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
 
 

@@ -1,8 +1,11 @@
 """A turn in pydantic-ai's terms. Only its models are used: turns and tools are the engine's, which records them."""
 
 import logging
+import math
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -16,6 +19,8 @@ from pydantic_ai.tools import ToolDefinition
 from runtime.engine.errors import StepError
 from runtime.engine.redaction import Redactor
 from runtime.engine.values import Value, as_text, shorten
+from runtime.outgoing.files import FILE_KEY
+from runtime.outgoing.language_models.attachments import Attachment
 from runtime.outgoing.language_models.clients import model_of
 from runtime.outgoing.language_models.transport import GuardedTransport
 from runtime.outgoing.language_models.turns import Turn, guessed_tokens
@@ -26,6 +31,7 @@ logger = logging.getLogger(__name__)
 _ANSWER = "final-answer"
 """No flow's name as a tool has a hyphen."""
 _MOST_TOKENS = 10**9
+_LONGEST_WAIT_SECONDS = 10**9
 _CAUSES: dict[type[Exception], str] = {
     exceptions.ModelAuthenticationError: "refused the connection's key; mend it on the Connections page",
     exceptions.ModelNotFoundError: "does not know this model; check its name, and the connection's address",
@@ -53,7 +59,7 @@ async def exchange(turn: Turn) -> dict[str, Value]:
             model = model_of(turn.settings, request["model"], http)
             async with model_request_stream(
                 model,
-                list(_history(request)),
+                list(_history(turn)),
                 model_settings=settings,
                 model_request_parameters=_parameters(turn, model),
                 instrument=False,
@@ -67,17 +73,27 @@ async def exchange(turn: Turn) -> dict[str, Value]:
         raise turn.failure or _in_words(error, turn) from None
 
 
-def _history(request: dict[str, Value]) -> Iterator[messages.ModelMessage]:
-    instructions = request["instructions"] or None
-    for entry in request["messages"]:
+def _history(turn: Turn) -> Iterator[messages.ModelMessage]:
+    instructions = turn.request["instructions"] or None
+    for entry in turn.request["messages"]:
+        files = [part for file in entry.get("files", ()) for part in _attached(turn.attachments[file[FILE_KEY]])]
         if "user" in entry:
-            yield messages.ModelRequest([messages.UserPromptPart(entry["user"])], instructions=instructions)
+            prompt = messages.UserPromptPart([entry["user"], *files] if files else entry["user"])
+            yield messages.ModelRequest([prompt], instructions=instructions)
         elif "model" in entry:
             yield messages.ModelResponse([messages.TextPart(entry["model"])])
         else:
             yield from messages.ModelMessagesTypeAdapter.validate_json(entry["verbatim"])
             results = [messages.ToolReturnPart(call["name"], call["result"], call["id"]) for call in entry["calls"]]
-            yield messages.ModelRequest(results, instructions=instructions)
+            attached = [messages.UserPromptPart(files)] if files else []
+            yield messages.ModelRequest([*results, *attached], instructions=instructions)
+
+
+def _attached(file: Attachment) -> list[messages.UserContent]:
+    heading = f"The attached file “{file.name}”:"
+    if isinstance(file.content, str):
+        return [f"{heading}\n\n{file.content}"]
+    return [heading, messages.BinaryContent(file.content, media_type=file.media_type)]
 
 
 def _parameters(turn: Turn, model: Model[Any]) -> ModelRequestParameters:
@@ -88,11 +104,9 @@ def _parameters(turn: Turn, model: Model[Any]) -> ModelRequestParameters:
     ]
     if schema is None:
         return ModelRequestParameters(function_tools=tools)
-    # Many models cannot be held to a schema and call tools in one turn. They give their answer as one more tool.
-    is_native = not tools and model.profile.get("supports_json_schema_output", False)
-    return ModelRequestParameters(
+    parameters = ModelRequestParameters(
         function_tools=tools,
-        output_mode="native" if is_native else "auto",
+        output_mode="auto",
         output_object=OutputObjectDefinition(schema, "answer"),
         output_tools=[
             ToolDefinition(
@@ -100,6 +114,13 @@ def _parameters(turn: Turn, model: Model[Any]) -> ModelRequestParameters:
             )
         ],
     )
+    # Many models cannot be held to a schema and call tools in one turn, and Claude cannot be held to a schema with
+    # many optional fields. They give their answer as one more tool.
+    if not tools and model.profile.get("supports_json_schema_output", False):
+        with suppress(exceptions.ModelRequestRejectedError):
+            model.prepare_request(None, native := replace(parameters, output_mode="native"))
+            return native
+    return parameters
 
 
 def _note(event: messages.ModelResponseStreamEvent, stream: StreamedResponse, turn: Turn) -> None:
@@ -144,7 +165,7 @@ def _answer(response: messages.ModelResponse, turn: Turn) -> dict[str, Value]:
             "name": call.tool_name,
             "arguments": _arguments(call),
             "tool": (tool := turn.tools.get(call.tool_name))
-            and {"flowId": tool.flow_id, "title": tool.title, "fields": list(tool.schema["properties"])},
+            and {"flowId": tool.flow_id, "title": tool.title, "fields": tool.field_names},
         }
         for call in response.tool_calls
         if call.tool_name != _ANSWER
@@ -171,7 +192,9 @@ def _in_words(error: Exception, turn: Turn) -> StepError:
         return _broke_off(turn)
     if isinstance(error, exceptions.ContentFilterError):
         return StepError("the model declined to answer this prompt", "BAD_REPLY", permanent=True)
-    if isinstance(error, exceptions.UserError):
+    if isinstance(error, exceptions.UserError) or (
+        isinstance(error, exceptions.ModelRequestRejectedError) and not turn.has_sent
+    ):
         return StepError(f"this model cannot do that: {shorten(error.message, 200)}", "BAD_CONFIG", permanent=True)
     status = getattr(error, "status_code", None)
     if not (isinstance(error, exceptions.ModelAPIError) and (status or isinstance(error.body, dict))):
@@ -187,7 +210,7 @@ def _in_words(error: Exception, turn: Turn) -> StepError:
         f"{host} {lasting or passing}{f' — {quoted}' if quoted else ''}",
         "HTTP_ERROR",
         permanent=lasting is not None,
-        retry_after_seconds=error.retry_after or 0,
+        retry_after_seconds=math.ceil(min(error.retry_after or 0, _LONGEST_WAIT_SECONDS)),
         status=status,
     )
 

@@ -14,6 +14,7 @@ class Tool:
     title: str
     description: str
     schema: dict[str, Value]
+    field_names: list[str]
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from aiohttp import ClientResponse
 from yarl import URL
 
 from runtime.engine.errors import StepError, TooLarge
-from runtime.engine.values import MAX_JSON_BYTES
+from runtime.engine.values import MAX_JSON_BYTES, load_json
 from runtime.outgoing.http import parse_address, same_origin, with_headers
 from runtime.outgoing.language_models.turns import Turn
 from runtime.outgoing.sessions import errors_in_words, session_for
 
 _SENT_HEADERS = ("accept", "content-type", "anthropic-beta")
-_READ_HEADERS = ("content-type", "retry-after")
+_READ_HEADERS = ("content-type", "retry-after", "retry-after-ms")
 
 
 @contextmanager
@@ -31,6 +31,12 @@ def _noting_failure(turn: Turn) -> Iterator[None]:
         raise
 
 
+def _has_temperature(body: bytes) -> bool:
+    """The libraries leave it out, without saying so, for the models that refuse one."""
+    sent = load_json(body)
+    return "temperature" in sent.get("generationConfig", sent)
+
+
 class GuardedTransport(httpx2.AsyncBaseTransport):
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
@@ -39,6 +45,8 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         turn, address = self._turn, URL(str(request.url), encoded=True)
         headers = {name: request.headers[name] for name in _SENT_HEADERS if name in request.headers}
+        body = await request.aread()
+        turn.sent_temperature = turn.request["temperature"] is not None and _has_temperature(body)
         turn.made_progress()
         with _noting_failure(turn):
             if not same_origin(address, parse_address(turn.settings.address)):
@@ -47,7 +55,7 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
                 request.method,
                 address,
                 headers=with_headers(headers, turn.settings.headers()),
-                data=await request.aread(),
+                data=body,
                 allow_redirects=False,
                 trace_request_ctx=turn,
             )
@@ -71,12 +79,12 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
         )
 
     async def _body(self, response: ClientResponse) -> AsyncIterator[bytes]:
+        """Bytes alone are no progress: a gateway sends comments and pings for as long as its model is silent."""
         size_bytes = 0
         with _noting_failure(self._turn):
             async for chunk in response.content.iter_any():
                 if (size_bytes := size_bytes + len(chunk)) > MAX_JSON_BYTES:
                     raise TooLarge(f"the model's reply is larger than {MAX_JSON_BYTES >> 20} MiB")
-                self._turn.made_progress()
                 yield chunk
 
     async def aclose(self) -> None:
