@@ -56,6 +56,7 @@ _ONLY_STRUCTURE = (bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b'
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _OTHER_SPELLINGS = re.compile(rb"\\[u/]")
 _QUOTED = re.compile(rb'"[^"]*"')
+_HALF_OF_A_PAIR = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 
 
 def nests_too_deep(data: bytes) -> bool:
@@ -81,10 +82,19 @@ def parse_json(data: bytes, read: Callable[[bytes], Value] = _load_outside_json)
     except (InvalidOperation, msgspec.ValidationError):
         raise BadJson("holds a number with too many digits") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        if (mended := _without_half_characters(data)) != data:
+            return parse_json(mended, read)
         raise BadJson(f"is not valid JSON ({str(error).removeprefix('JSON is malformed: ')})") from None
     if nests_too_deep(data):
         raise BadJson(too_deep)
     return value
+
+
+def _without_half_characters(data: bytes) -> bytes:
+    """JavaScript can cut a text in the middle of an emoji. The half that is left becomes U+FFFD, as on a page."""
+    if b"\\ud" not in data and b"\\uD" not in data:
+        return data
+    return _HALF_OF_A_PAIR.sub(lambda found: rb"\ufffd" if found["half"] else found[0], data)
 
 
 def tidied_json(data: bytes) -> bytes:

@@ -43,7 +43,13 @@ class Sql(Node):
     sql: Annotated[
         str,
         Field(min_length=1),
-        Form("SQL", "text", "Fields that you put in are sent safely, as values.", "SELECT * FROM orders"),
+        Form(
+            "SQL",
+            "text",
+            "Fields that you put in are sent safely, as values.",
+            "SELECT * FROM orders",
+            expects="long_text",
+        ),
     ]
     max_rows: Annotated[
         int,

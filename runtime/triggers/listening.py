@@ -42,7 +42,7 @@ def news_for(flow: Flow) -> dict[str, Value]:
     for run_id, trigger, created_at in newest:
         if trigger == "webhook" and created_at >= listener.since:
             payload = load_json(flow.runs.values_list("given__json", flat=True).get(pk=run_id))
-            return {"state": "heard", "payload": payload, "refusal": ""}
+            return {"state": "heard", "payload": payload, "refusal": "", "runId": str(run_id)}
     return {"state": "listening", "payload": None, "refusal": listener.refusal}
 
 

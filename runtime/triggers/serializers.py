@@ -38,6 +38,7 @@ class ListenerSerializer(serializers.Serializer[Any]):
     state = serializers.ChoiceField(["listening", "heard", "over"])
     payload = serializers.JSONField(allow_null=True)
     refusal = serializers.CharField(help_text="Why the last call was turned away.")
+    runId = serializers.UUIDField(required=False, help_text="The run that the call started.")
 
 
 class NoticeSerializer(serializers.Serializer[Any]):

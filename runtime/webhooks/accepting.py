@@ -17,9 +17,10 @@ from runtime.store.starting import NewRun, start
 from runtime.store.transactions import Outbox
 from runtime.triggers.launching import published_start
 from runtime.triggers.listening import listeners_to
-from runtime.webhooks.bodies import Refused
-from runtime.webhooks.multipart import multipart_payload
-from runtime.webhooks.repeats import event_key
+from runtime.webhooks.bodies import Refused, media_type_in, payload_json_in
+from runtime.webhooks.compression import compression_in, unpacked
+from runtime.webhooks.multipart import file_payload, multipart_payload
+from runtime.webhooks.repeats import event_key, senders_key
 from runtime.webhooks.signatures import check_signature
 
 SAMPLE_TAKEN = "The call was taken as a sample. Nothing runs until the flow is published."
@@ -30,10 +31,12 @@ class Delivery:
     key: str
     run_id: UUID
     payload_json: bytes
-    """Empty while a multipart body is still to be read."""
+    """Empty while the body is still to be read by `read_slow_body`."""
     context: dict[str, Value]
     headers: dict[str, str]
     body: bytes
+    """As it was sent."""
+    unpacked_body: bytes | None = None
 
     @cached_property
     def payload(self) -> Value:
@@ -60,11 +63,13 @@ def accept(outbox: Outbox, delivery: Delivery) -> tuple[UUID, str] | Refused:
         return Refused(200, SAMPLE_TAKEN) if _offer_as_sample(delivery) else no_such_webhook()
     if crowded := crowding(outbox.sql, as_id(flow_id), is_capped=cap is not None):
         return Refused(crowded.status, str(crowded))
-    webhook, key = node.webhook, delivery.headers.get("idempotency-key")
+    webhook, key = node.webhook, senders_key(delivery.headers)
     try:
         if webhook.signature:
             _check_signature(webhook.signature, delivery)
-        input_json = dump_json(node.accept(delivery.payload)) if node.reads_input else delivery.payload_json
+        input_json = (
+            dump_json(node.accept_from_outside(delivery.payload)) if node.reads_input else delivery.payload_json
+        )
     except Refused as refusal:
         return refusal
     except BadInput as error:
@@ -92,7 +97,7 @@ def accept(outbox: Outbox, delivery: Delivery) -> tuple[UUID, str] | Refused:
     return _latest_try(outbox, run_id), webhook.respond
 
 
-def read_multipart(delivery: Delivery) -> None:
+def read_slow_body(delivery: Delivery) -> None:
     """Gives the delivery its payload. Nothing is stored for a caller whom `accept` would turn away unread."""
     if (flow := Flow.objects.filter(webhook_key=delivery.key).first()) is None:
         raise no_such_webhook()
@@ -100,15 +105,23 @@ def read_multipart(delivery: Delivery) -> None:
         raise Refused(503, PAUSED)
     if (webhook := published_start(flow).webhook) is None and not listeners_to(delivery.key).exists():
         raise no_such_webhook()
+    body, content_type = delivery.body, delivery.headers.get("content-type", "")
+    if compression := compression_in(delivery.headers):
+        delivery.unpacked_body = body = unpacked(body, compression)
     if webhook and webhook.signature:
         _check_signature(webhook.signature, delivery)
-    payload = multipart_payload(delivery.body, delivery.headers["content-type"], flow.workspace_id)
-    delivery.payload_json = dump_json(payload)
+    if body and media_type_in(content_type) == "multipart/form-data":
+        delivery.payload_json = dump_json(multipart_payload(body, content_type, flow.workspace_id))
+    else:
+        as_json = payload_json_in(body, content_type)
+        delivery.payload_json = as_json or dump_json(file_payload(body, delivery.headers, flow.workspace_id))
 
 
 def _check_signature(signature: Signature, delivery: Delivery) -> None:
+    """Some senders sign before they pack the body, and some after."""
+    bodies = [delivery.body] if delivery.unpacked_body is None else [delivery.body, delivery.unpacked_body]
     try:
-        check_signature(signature, delivery.headers, delivery.body)
+        check_signature(signature, delivery.headers, *bodies)
     except Refused as refusal:
         listeners_to(delivery.key).update(refusal=str(refusal))
         raise

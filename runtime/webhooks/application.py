@@ -1,7 +1,8 @@
 """`POST /hooks/KEY`."""
 
+import asyncio
 import re
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -18,8 +19,9 @@ from runtime.store.ending import stored_ending
 from runtime.store.starting import NOT_STORED, DiskFull, check_room
 from runtime.store.threads import UNAVAILABLE, read, write
 from runtime.watching import wait_for_ending, wait_for_news, watching
-from runtime.webhooks.accepting import Delivery, accept, no_such_webhook, read_multipart
-from runtime.webhooks.bodies import Refused, fields_in, payload_json_in
+from runtime.webhooks.accepting import Delivery, accept, no_such_webhook, read_slow_body
+from runtime.webhooks.bodies import Refused, fields_in, is_read_in_parts, payload_json_in
+from runtime.webhooks.compression import compression_in
 from runtime.webhooks.lines import line_for
 
 PREFIX = "/hooks/"
@@ -33,6 +35,8 @@ _NOT_THE_AUTHORS = {
     "cancelled": "The run was cancelled.",
 }
 _EXTRA_HEADERS = {405: ((b"allow", b"POST"),), 429: RETRY_LATER, 503: RETRY_LATER}
+_unpacking = asyncio.Semaphore(4)
+"""The server's limit on memory counts a body at the size in which it was sent."""
 
 
 async def webhooks(scope: Any, receive: Receive, send: Send) -> None:
@@ -55,8 +59,9 @@ def _delivery(key: str, run_id: UUID, scope: Any, body: bytes) -> Delivery:
     except ValueError:
         raise Refused(400, "The query is not URL-encoded UTF-8.") from None
     content_type, context = headers.get("content-type", ""), request_context(headers, query)
-    is_multipart = body and content_type[:19].lower() == "multipart/form-data"
-    return Delivery(key, run_id, b"" if is_multipart else payload_json_in(body, content_type), context, headers, body)
+    is_slow = body and (("content-encoding" in headers and compression_in(headers)) or is_read_in_parts(content_type))
+    payload_json = None if is_slow else payload_json_in(body, content_type)
+    return Delivery(key, run_id, payload_json or b"", context, headers, body)
 
 
 async def _deliver(scope: Any, body: bytes) -> tuple[int, bytes]:
@@ -84,9 +89,12 @@ async def _deliver(scope: Any, body: bytes) -> tuple[int, bytes]:
 async def _store(delivery: Delivery) -> tuple[UUID, str]:
     try:
         check_room()
-        if not delivery.payload_json:
-            await database_sync_to_async(read_multipart, thread_sensitive=False)(delivery)
-        accepted = await write(partial(accept, delivery=delivery))
+        if delivery.payload_json:
+            accepted = await write(partial(accept, delivery=delivery))
+        else:
+            async with _unpacking if compression_in(delivery.headers) else nullcontext():
+                await database_sync_to_async(read_slow_body, thread_sensitive=False)(delivery)
+                accepted = await write(partial(accept, delivery=delivery))
     except DiskFull as error:
         raise Refused(503, str(error)) from None
     except UNAVAILABLE:

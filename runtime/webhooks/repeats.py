@@ -4,6 +4,17 @@ from collections.abc import Mapping
 
 from runtime.engine.values import Value, as_text
 from runtime.nodes.start.webhook import Deduplicate
+from runtime.webhooks.signatures import standard_header
+
+
+def senders_key(headers: Mapping[str, str]) -> str | None:
+    """The key by which the sender itself marks a call as a repeat.
+
+    `webhook-id` counts only beside the signature of Standard Webhooks. Alone, it may name the subscription.
+    """
+    if standard_header(headers, "signature") and (message_id := standard_header(headers, "id")):
+        return f"standard\n{message_id}"
+    return headers.get("idempotency-key")
 
 
 def event_key(rule: Deduplicate, headers: Mapping[str, str], payload: Value) -> str | None:

@@ -34,6 +34,11 @@ def _tagged(parts: list[str], tag: str) -> list[str]:
     return [part.strip().removeprefix(tag) for part in parts if part.strip().startswith(tag)]
 
 
+def standard_header(headers: Mapping[str, str], name: str) -> str:
+    """Svix, from which Standard Webhooks came, sends the same headers under its own name."""
+    return headers.get(f"webhook-{name}" if "webhook-signature" in headers else f"svix-{name}", "")
+
+
 def _claim(sender: str, value: str, headers: Mapping[str, str]) -> _Claim:
     match sender:
         case "stripe":
@@ -43,21 +48,21 @@ def _claim(sender: str, value: str, headers: Mapping[str, str]) -> _Claim:
             at = headers.get("x-slack-request-timestamp", "")
             return _Claim(_tagged([value], "v0="), f"v0:{at}:", at)
         case "standard":
-            at = headers.get("webhook-timestamp", "")
-            return _Claim(_tagged(value.split(), "v1,"), f"{headers.get('webhook-id', '')}.{at}.", at)
+            at = standard_header(headers, "timestamp")
+            return _Claim(_tagged(value.split(), "v1,"), f"{standard_header(headers, 'id')}.{at}.", at)
     return _Claim([_LABEL.sub("", value.strip())])
 
 
-def check_signature(signature: Signature, headers: Mapping[str, str], body: bytes) -> None:
+def check_signature(signature: Signature, headers: Mapping[str, str], *bodies: bytes) -> None:
+    """Raises Refused unless the signature is right for one of the bodies."""
     name = _HEADERS.get(signature.sender) or signature.header.strip()
-    if not (value := headers.get(name.lower())):
+    value = standard_header(headers, "signature") if signature.sender == "standard" else headers.get(name.lower())
+    if not value:
         raise Refused(401, f"This webhook takes only signed calls, and the header {name} is missing.")
     claim = _claim(signature.sender, value, headers)
-    mac = hmac.new(
-        signature.key, claim.before_body.encode(), signature.algorithm if signature.sender == "other" else "sha256"
-    )
-    mac.update(body)
-    spellings = (mac.hexdigest().encode(), mac.hexdigest().upper().encode(), base64.b64encode(mac.digest()))
+    algorithm = signature.algorithm if signature.sender == "other" else "sha256"
+    macs = [hmac.digest(signature.key, claim.before_body.encode() + body, algorithm) for body in bodies]
+    spellings = [way for mac in macs for way in (mac.hex().encode(), base64.b16encode(mac), base64.b64encode(mac))]
     if not any(hmac.compare_digest(right, given.encode()) for given in claim.signatures for right in spellings):
         raise Refused(401, f"The signature in {name} does not match. Check that both sides have the same secret.")
     if (at := claim.signed_at) is not None and not (

@@ -131,6 +131,12 @@ class Start(Node):
             given = fitted(self.fields, given)
         return self._brought() | given if (self.schedule or self.form) and isinstance(given, dict) else given
 
+    def accept_from_outside(self, given: Value) -> Value:
+        """Like `accept`, for a caller who is no member and so cannot say that a member sent the form."""
+        accepted = self.accept(given)
+        names_its_sender = "submittedBy" in self._brought() and isinstance(accepted, dict)
+        return accepted | {"submittedBy": None} if names_its_sender else accepted
+
     def signed(self, accepted: Value, email: str) -> Value:
         """The input as if this member had sent the form, unless it names a sender already."""
         is_unsigned = "submittedBy" in self._brought() and isinstance(accepted, dict) and not accepted["submittedBy"]

@@ -14,7 +14,7 @@ _SENDERS = {
     "shopify": "Shopify",
     "slack": "Slack",
     "stripe": "Stripe",
-    "standard": "A service that follows Standard Webhooks",
+    "standard": "A service that follows Standard Webhooks, or uses Svix",
     "other": "Another service",
 }
 _OTHER = {"sender": ["other"]}
