@@ -101,3 +101,26 @@ def test_a_form_on_a_phone_keeps_its_file_through_a_mistake_and_shows_a_late_res
     expect(page.get_by_role("status")).to_contain_text("Paid 12.5")
     axe(page)
     assert [run["input"]["receipt"]["name"] for run in runs_of(circus, published)] == ["a.txt"]
+
+
+def test_going_back_to_a_sent_form_and_sending_it_again_is_one_run(open_page, circus, axe):
+    published = circus.publish(flow("start > end", start=start(fields=[{"name": "Tea"}], form={"access": "anyone"})))
+    page = open_page(circus.url)
+
+    def send():
+        page.get_by_label("Tea").fill("Assam")
+        page.get_by_role("button", name="Send").click()
+        expect(page.get_by_role("heading", name="Done")).to_be_visible()
+        return page.url
+
+    page.goto(form_url(circus, published))
+    first = send()
+    page.go_back()
+    expect(page.get_by_text("will not count twice")).to_be_visible()
+    axe(page)
+    assert send() == first
+    page.go_back()
+    page.get_by_role("link", name="start a new one").click()
+    expect(page.get_by_text("will not count twice")).to_be_hidden()
+    assert send() != first
+    assert len(runs_of(circus, published)) == 2

@@ -160,7 +160,7 @@ def receipt_page(request: HttpRequest, receipt: str) -> HttpResponse:
         require(request.user, run.workspace_id, Right.VIEW)
     context = {
         "title": page.title or run.flow.name,
-        "outcome": outcome_of(run.pk),
+        "outcome": outcome_of(run.pk, is_public=not is_for_members),
         "run_id": is_for_members and run.pk,
         # Someone who was given an earlier link must not learn the new one from an old receipt.
         "form_path": form_path(run.flow, unchanged_since=run.created_at),

@@ -4,6 +4,16 @@ const button = form.querySelector(".button");
 const refusal = form.querySelector(".refusal");
 const label = button.textContent;
 const fileInputs = [...form.querySelectorAll("[type=file]")];
+const copy = form.querySelector("[type=hidden]");
+
+// Back loads the page anew and puts the answers in again. With its first copy, sending them again is no second run.
+function recallSending() {
+  if (!history.state?.copy) return;
+  copy.value = history.state.copy;
+  if (!history.state.receipt) return;
+  form.querySelector(".sent a").href = history.state.receipt;
+  form.querySelector(".sent").hidden = false;
+}
 
 function refuse(text) {
   refusal.textContent = text;
@@ -12,7 +22,7 @@ function refuse(text) {
 }
 
 function showErrors(page) {
-  form.querySelector("[type=hidden]").value = page.querySelector("form [type=hidden]").value;
+  copy.value = page.querySelector("form [type=hidden]").value;
   const questions = page.querySelectorAll(".field");
   const namesIn = (root) => [...root.querySelectorAll(".field [name]")].map(({ name }) => name).join();
   if (namesIn(page) === namesIn(form)) {
@@ -30,12 +40,20 @@ function showErrors(page) {
 }
 
 async function send() {
+  history.replaceState({ ...history.state, copy: copy.value }, "");
   const response = await fetch(location.pathname, { method: "POST", body: new FormData(form) });
-  if (response.redirected) return location.assign(response.url);
+  if (response.redirected) {
+    history.replaceState({ copy: copy.value, receipt: response.url }, "");
+    return location.assign(response.url);
+  }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (page.querySelector("form .refusal")) showErrors(page);
   else refuse(`${page.querySelector(".card h1")?.textContent ?? "Something went wrong"}, so nothing was sent.`);
 }
+
+addEventListener("pageshow", recallSending);
+
+form.querySelector(".sent a + a").addEventListener("click", () => history.replaceState(null, ""));
 
 form.addEventListener("change", () => {
   const bytes = fileInputs.reduce((sum, { files }) => sum + (files[0]?.size ?? 0), 0);
