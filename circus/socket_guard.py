@@ -2,12 +2,10 @@
 
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.auth import AuthMiddlewareStack
-from django.conf import settings
-from django.http.request import split_domain_port, validate_host
 
+from accounts.addresses import is_own_origin
 from accounts.digests import digest_of
 from accounts.standing import admission_of
 from accounts.tokens import user_for_token
@@ -15,15 +13,6 @@ from circus.open_sockets import OpenSockets
 from circus.static_files import Application
 from runtime.bare import Receive, Send
 from runtime.store.threads import read
-
-
-def _is_our_own(origin: str, host: str) -> bool:
-    if origin == settings.PUBLIC_URL:
-        return True
-    try:
-        return urlsplit(origin).netloc == host and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
-    except ValueError:
-        return False
 
 
 def guarded(router: Any) -> Application:
@@ -48,7 +37,7 @@ def guarded(router: Any) -> Application:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         scheme, _, token = headers.get("authorization", "").partition(" ")
         # Browsers always send their page's origin, so a request without one was not made by another site.
-        if "origin" in headers and not _is_our_own(headers["origin"], headers.get("host", "")):
+        if "origin" in headers and not is_own_origin(headers["origin"], headers.get("host", "")):
             await refuse(receive, send)
         elif scheme.lower() == "bearer":
             user = await read(partial(user_for_token, token.strip()))
