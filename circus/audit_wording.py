@@ -13,6 +13,9 @@ _RECORDED_ELSEWHERE = """
 """
 UNRECORDED = {*_QUESTIONS.split(), *_RECORDED_ELSEWHERE.split()}
 
+# These also answer 200 when they come too late to change anything. The reply's status tells which it was.
+REACHED_STATUS = {"POST runs/*/cancel": "cancelled"}
+
 REPEATED = {
     "PUT flows/*": "edited",
     "POST flows/*/merge": "edited",

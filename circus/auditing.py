@@ -1,4 +1,4 @@
-"""Records every change that succeeds through the API or Django admin, so that no route has to remember to."""
+"""Records every change that succeeds through the API, so that no route has to remember to."""
 
 import logging
 import re
@@ -8,8 +8,6 @@ from functools import partial
 from typing import Any
 
 from django.apps import apps
-from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.contrib.admin.models import LogEntry
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError
 from django.db.models.signals import post_save
@@ -19,8 +17,8 @@ from django.utils.deprecation import MiddlewareMixin
 from rest_framework.permissions import SAFE_METHODS
 
 from accounts.audit import DETAILS, record
-from accounts.models import User, Workspace
-from circus.audit_wording import REPEATED, UNRECORDED, WORDING
+from accounts.models import User
+from circus.audit_wording import REACHED_STATUS, REPEATED, UNRECORDED, WORDING
 from runtime.api.later import Undecided
 from runtime.approvals.models import Approval
 
@@ -54,8 +52,6 @@ class Auditing(MiddlewareMixin):
             return
         if (route := _route_of(request)) and route not in UNRECORDED:
             request.META["AUDITED"] = _subject(route, next(iter(arguments.values()), None))
-        elif hasattr(view, "model_admin") and request.user.is_staff and "action" in request.POST:
-            request.META["AUDITED_IN_ADMIN"] = _chosen_in_admin(request, view.model_admin)
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if isinstance(response, Undecided):
@@ -69,9 +65,6 @@ def _record_success(request: HttpRequest, response: HttpResponseBase) -> None:
     try:
         if "AUDITED" in request.META and response.status_code < 300 and isinstance(request.user, User):
             _record_call(request, request.user, getattr(response, "data", None))
-        elif "AUDITED_IN_ADMIN" in request.META and response.status_code == 302:
-            for action, subject in request.META["AUDITED_IN_ADMIN"]:
-                record(str(request.user), subject.workspace_id, action, subject.name, "In Administration")
     except DatabaseError:
         # The change has been made, and a caller who was told otherwise would make it again.
         logger.exception("%s %s by %s is missing from the audit trail", request.method, request.path, request.user)
@@ -95,6 +88,8 @@ def _subject(route: str, key: object) -> Subject | None:
 def _record_call(request: HttpRequest, user: User, data: object) -> None:
     route, reply = _route_of(request), data if isinstance(data, dict) else {}
     call = f"{request.method} {route}"
+    if call in REACHED_STATUS and reply.get("status") != REACHED_STATUS[call]:
+        return
     before = request.META["AUDITED"]
     is_renamed = before and call in {"PUT flows/*", "PUT tables/*", "PATCH workspaces/*"}
     subject = (is_renamed and _subject(route, reply.get("id"))) or before or _subject(route, reply.get("id"))
@@ -103,33 +98,6 @@ def _record_call(request: HttpRequest, user: User, data: object) -> None:
     action, about = WORDING.get(call, f"called {call}"), subject or Subject(None)
     for workspace_id in places or [None]:
         record(user, workspace_id, action, about.name, details, path=about.path, repeats=call in REPEATED)
-
-
-def _subject_in_admin(thing: Any) -> Subject:
-    workspace_id = thing.pk if isinstance(thing, Workspace) else getattr(thing, "workspace_id", None)
-    return Subject(workspace_id, str(thing))
-
-
-def _chosen_in_admin(request: HttpRequest, admin: Any) -> list[tuple[str, Subject]]:
-    """Each row that a list's action is applied to, or the list as a whole."""
-    if (action := admin.get_actions(request).get(request.POST["action"])) is None:
-        return []
-    words = f"chose “{str(action[2]) % {'verbose_name_plural': admin.opts.verbose_name_plural}}” for"
-    if request.POST.get("select_across") == "1":
-        return [(words, Subject(None, f"all {admin.opts.verbose_name_plural} in {request.get_full_path()}"))]
-    chosen = admin.get_queryset(request).filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME))
-    return [(words, _subject_in_admin(thing)) for thing in chosen]
-
-
-@receiver(post_save, sender=LogEntry)
-def _record_admin_form(instance: LogEntry, **_: object) -> None:
-    """Admin's own log names the fields that were changed, but not their values. It is written before a deletion."""
-    assert instance.content_type
-    thing = instance.content_type.get_all_objects_for_this_type(pk=instance.object_id).first()
-    verb = "added" if instance.is_addition() else "deleted" if instance.is_deletion() else "changed"
-    details = f"In Administration. {instance.get_change_message()}"
-    action = f"{verb} the {instance.content_type.name}"
-    record(instance.user, _subject_in_admin(thing).workspace_id, action, instance.object_repr, details)
 
 
 @receiver(post_save, sender=Approval)

@@ -1,6 +1,7 @@
 """Django admin. Flows are changed in the editor and runs by the engine, so here both are only looked at or ended."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -9,9 +10,11 @@ from uuid import UUID
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
+from accounts.audit import record
 from accounts.models import User
 from runtime import control
 from runtime.engine.values import dump_json
@@ -145,6 +148,12 @@ class OpenFilter(admin.SimpleListFilter):
         return queryset.filter(pk__in=still_open) if self.value() else queryset
 
 
+def _record_by_flow(request: HttpRequest, verb: str, counts: Mapping[UUID, int]) -> None:
+    for flow in Flow.objects.filter(pk__in=[flow_id for flow_id, count in counts.items() if count]):
+        action = f"{verb} {counts[flow.pk]:,} run{pluralize(counts[flow.pk])} of"
+        record(str(request.user), flow.workspace_id, action, flow.name, "In Administration.", path=f"/flows/{flow.pk}/")
+
+
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
     """Always newest first: any other order would sort the whole table."""
@@ -186,15 +195,20 @@ class RunAdmin(ReadOnlyAdmin):
     @admin.action(description="Cancel the selected runs")
     def cancel(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
         assert isinstance(request.user, User)
-        run_ids = list(batches.candidates(runs, Batch.Action.CANCEL).values_list("pk", flat=True))
-        for run_id in run_ids:
+        chosen = list(batches.candidates(runs, Batch.Action.CANCEL).values_list("pk", "flow"))
+        for run_id, _ in chosen:
             control.cancel(run_id, request.user)
-        messages.info(request, f"Cancelled: {len(run_ids)}. Runs that had already ended stay as they were.")
+        _record_by_flow(request, "cancelled", Counter(flow_id for _, flow_id in chosen))
+        messages.info(request, f"Cancelled: {len(chosen)}. Runs that had already ended stay as they were.")
 
     @admin.action(description="Retry the selected runs")
     def retry(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
         assert isinstance(request.user, User)
-        outcomes = batches.retry_now(request.user, batches.candidates(runs, Batch.Action.RETRY))
+        chosen = batches.candidates(runs, Batch.Action.RETRY)
+        flow_ids = set(chosen.values_list("flow", flat=True))
+        by_flow = {flow_id: batches.retry_now(request.user, chosen.filter(flow=flow_id)) for flow_id in flow_ids}
+        _record_by_flow(request, "retried", {flow_id: outcomes[""] for flow_id, outcomes in by_flow.items()})
+        outcomes = sum(by_flow.values(), Counter[str]())
         messages.info(request, f"Retried: {outcomes.pop('', 0)}. Only runs that failed for now can be retried.")
         for reason, count in outcomes.items():
             messages.warning(request, f"Left out: {count}. {reason}")
