@@ -17,9 +17,13 @@ from accounts.audit import record_about
 from accounts.links import sign_in_path
 from accounts.models import Membership, Role, Token, User, Workspace
 from accounts.passwords import shut_out_earlier_holder
+from accounts.throttle import lift_lockout
 
 # allauth's own pages would show secrets, and change how people get in without a word to their owners.
 admin.site.unregister([Group, EmailAddress, Authenticator, SocialAccount, SocialApp, SocialToken])
+
+
+_REMOVALS = {Token: "revoked an API token of", SocialAccount: "disconnected single sign-on for"}
 
 
 class KeepsAnOwner(BaseInlineFormSet):
@@ -44,13 +48,18 @@ class RecordsRoles(admin.ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
-    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
-        super().save_formset(request, form, formset, change)
-        if formset.model is Membership:
-            for member in [*formset.new_objects, *(member for member, _ in formset.changed_objects)]:
-                members.record_role(member, member.role, str(request.user))
-            for member in formset.deleted_objects:
-                members.record_role(member, None, str(request.user))
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        def memberships() -> dict[tuple[int, int], Membership]:
+            return {(each.user_id, each.workspace_id): each for each in form.instance.memberships.all()}
+
+        before = memberships()
+        super().save_related(request, form, formsets, change)
+        after = memberships()
+        for place, member in after.items():
+            if place not in before or before[place].role != member.role:
+                members.after_role_change(member, member.role, str(request.user))
+        for place in before.keys() - after.keys():
+            members.after_role_change(before[place], None, str(request.user))
 
 
 class SignOns(admin.TabularInline):
@@ -92,6 +101,12 @@ class PersonAdmin(RecordsRoles, UserAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         person, by = form.instance, str(request.user)
+        for formset in formsets:
+            if action := _REMOVALS.get(formset.model):
+                for _ in formset.deleted_objects:
+                    record_about(person, by, action)
+        if change and "email" in form.changed_data:
+            record_about(person, by, "changed the address of", f"It was {form.initial['email']}")
         if "is_superuser" in form.changed_data:
             record_about(person, by, "gave admin rights to" if person.is_superuser else "took admin rights from")
         if "is_active" in form.changed_data and person.is_active:
@@ -102,12 +117,19 @@ class PersonAdmin(RecordsRoles, UserAdmin):
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:  # noqa: A002
         before = self.get_object(request, id)
         response = super().user_change_password(request, id, form_url)
-        if before is None or before == request.user or not before.has_usable_password():
+        if before is None or User.objects.filter(pk=before.pk, password=before.password).exists():
             return response
-        if not User.objects.filter(pk=before.pk, password=before.password).exists():
+        lift_lockout(before)
+        record_about(before, str(request.user), "changed the password of")
+        if before != request.user and before.has_usable_password():
             shut_out_earlier_holder(before)
             messages.info(request, f"{before} is signed out everywhere and their tokens are revoked.")
         return response
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        for person in queryset:
+            record_about(person, str(request.user), "deleted the account of")
+        return super().log_deletions(request, queryset)
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """No admin can lock themselves out, so there is always one."""

@@ -22,7 +22,7 @@ def enter(request: HttpRequest, user: User, way: str, next_path: str = "/") -> H
     request.session.cycle_key()
     request.session[_WAITING] = {
         "user": user.pk,
-        "password": user.get_session_auth_hash(),
+        "password": _stamp(user),
         "until": time.time() + CODE_SECONDS,
         "way": way,
         "next": next_path,
@@ -34,7 +34,11 @@ def waiting_for_code(request: HttpRequest) -> User | None:
     if (waiting := request.session.get(_WAITING)) is None or waiting["until"] < time.time():
         return None
     user = User.objects.filter(pk=waiting["user"], is_active=True).first()
-    return user if user and user.get_session_auth_hash() == waiting["password"] else None
+    return user if user and _stamp(user) == waiting["password"] else None
+
+
+def _stamp(user: User) -> str:
+    return user.get_session_auth_hash() + user.deactivation_mark
 
 
 def enter_with_code(request: HttpRequest, user: User, code: str) -> HttpResponse:

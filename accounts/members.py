@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.audit import record
-from accounts.models import Membership, Role, User, Workspace
+from accounts.models import Invitation, Membership, Role, User, Workspace
 
 NEEDS_AN_OWNER = "A workspace needs an owner. Make someone else an owner first."
 
@@ -30,7 +30,7 @@ def set_role(member: Membership, role: str | None, by: User) -> None:
     else:
         Membership.objects.filter(pk=member.pk).update(role=role)
         member.role = role
-    record_role(member, role, by)
+    after_role_change(member, role, by)
 
 
 def is_last_owner(member: Membership) -> bool:
@@ -46,7 +46,10 @@ def owned_only_by(people: Collection[User]) -> QuerySet[Workspace]:
     return theirs.exclude(pk__in=others.values("workspace")).order_by("name")
 
 
-def record_role(member: Membership, role: str | None, by: User | str) -> None:
+def after_role_change(member: Membership, role: str | None, by: User | str) -> None:
+    """Invitations go with the right to invite, and do not come back with it."""
+    if role != Role.OWNER:
+        Invitation.objects.filter(workspace=member.workspace_id, invited_by=member.user_id).delete()
     if role is None and by == member.user:
         record(by, member.workspace_id, "left the workspace")
     else:

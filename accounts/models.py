@@ -21,6 +21,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     name = models.CharField(max_length=150, blank=True)
     is_active = models.BooleanField("active", default=True, help_text="Untick to stop their sessions and tokens.")
     created_at = models.DateTimeField(auto_now_add=True)
+    last_deactivated_at = models.DateTimeField(null=True, editable=False)
 
     objects: ClassVar[People] = People()
 
@@ -42,6 +43,11 @@ class User(AbstractBaseUser, PermissionsMixin):
     def places(self) -> models.QuerySet["Membership"]:
         """Their memberships, in the order in which they joined."""
         return self.memberships.select_related("workspace").order_by("pk")
+
+    @property
+    def deactivation_mark(self) -> str:
+        """Part of whatever lets them in without being stored, so that a deactivation ends that too for good."""
+        return self.last_deactivated_at.isoformat() if self.last_deactivated_at else ""
 
     @cached_property
     def workspaces_acted_in(self) -> set[int]:

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from accounts.audit import record_about
 from accounts.models import User
-from accounts.throttle import password_attempt
+from accounts.throttle import lift_lockout, password_attempt
 
 RESET_SECONDS = 30 * 60
 _RESET_UNTIL = "may_reset_password_until"
@@ -53,6 +53,7 @@ def change_password(request: HttpRequest, user: User, current: str, new: str) ->
     user.save(update_fields=["password"])
     if is_reset:
         shut_out_earlier_holder(user)
+    lift_lockout(user)
     request.session.pop(_RESET_UNTIL, None)
     update_session_auth_hash(request, user)
     record_about(user, user, "reset their password by a link" if is_reset else "changed their password")

@@ -4,9 +4,11 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 
 from accounts.audit import record_about
-from accounts.models import People, Role, User, Workspace
+from accounts.models import Invitation, People, Role, User, Workspace
 
 
 @transaction.atomic
@@ -32,9 +34,10 @@ def make_admin(user: User) -> None:
 @transaction.atomic
 def deactivate(user: User, by: str) -> None:
     """Their ways in are destroyed, so that making them active again does not revive those on a lost laptop."""
-    User.objects.filter(pk=user.pk).update(is_active=False)
+    User.objects.filter(pk=user.pk).update(is_active=False, last_deactivated_at=timezone.now())
     user.tokens.all().delete()
     user.links.all().delete()
+    Invitation.objects.filter(Q(invited_by=user) | Q(email=user.email)).delete()
     sessions = [each.pk for each in Session.objects.iterator() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=sessions).delete()
     record_about(user, by, "deactivated")

@@ -22,6 +22,10 @@ from accounts.models import People, User
 logger = logging.getLogger(__name__)
 
 _FAILED = "It was cancelled, took too long, or could not be reached. Try again, or sign in with your password."
+_UNREADABLE = (
+    "The provider gave an answer that Circus cannot read. Sign in with your password, and tell an admin, "
+    "who will find the details in the server’s log."
+)
 
 
 def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
@@ -38,6 +42,9 @@ def _talking_to_provider(view: Any, request: HttpRequest, provider_id: str) -> H
     except RequestException as error:
         logger.warning("The sign-on provider could not be reached: %s", error)
         return _refusal(request, _FAILED)
+    except (LookupError, TypeError, AttributeError, ValueError):  # allauth takes the provider's JSON on trust.
+        logger.exception("The sign-on provider's answer is not that of OpenID Connect. Check CIRCUS_OIDC_ISSUER")
+        return _refusal(request, _UNREADABLE)
     return response
 
 
@@ -46,9 +53,7 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         try:
-            user = sociallogin.user if sociallogin.is_existing else _first_time(request, sociallogin)
-            if not user.is_active:
-                raise ValidationError("Your account has been deactivated. Ask an admin.")
+            user = _person_for(request, sociallogin)
         except ValidationError as refusal:
             raise ImmediateHttpResponse(_refusal(request, refusal.messages[0])) from None
         next_path = sociallogin.get_redirect_url(request) or "/"
@@ -63,6 +68,19 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
 
 @transaction.atomic
+def _person_for(request: HttpRequest, login: SocialLogin) -> User:
+    """A refusal takes back whatever the first time has made or connected."""
+    user: User = login.user if login.is_existing else _first_time(request, login)
+    if request.user.is_authenticated and request.user != user:
+        raise ValidationError(
+            f"You are signed in here as {request.user}, but at {settings.SIGN_ON_NAME} as {user}. "
+            "Sign out of one of the two, and try again."
+        )
+    if not user.is_active:
+        raise ValidationError("Your account has been deactivated. Ask an admin.")
+    return user
+
+
 def _first_time(request: HttpRequest, login: SocialLogin) -> User:
     """Ties the provider's person to one of ours by their address. From then on only the provider's id counts."""
     vouched = [each.email for each in login.email_addresses if each.verified or settings.SIGN_ON_TRUSTS_EMAIL]
@@ -71,7 +89,7 @@ def _first_time(request: HttpRequest, login: SocialLogin) -> User:
     email = People.normalize_email(vouched[0])
     user = User.objects.filter(email=email).first() or _invited(email, login.user.name)
     # An owner can invite any address and accept in its name, so an address alone does not show whose account it is.
-    if user.has_usable_password() and request.user != user:
+    if user.has_usable_password() and not request.user.is_authenticated:
         raise ValidationError("Your account has a password. Sign in with it once, and connect on your account page.")
     if SocialAccount.objects.filter(user=user, provider=login.account.provider).exists():
         raise ValidationError(f"{email} is connected to someone else at {settings.SIGN_ON_NAME}. Ask an admin.")

@@ -29,6 +29,11 @@ def count_reset_mail(request: HttpRequest, email: str) -> None:
     _count(request, f"reset {People.normalize_email(email)}"[:254], "requests")
 
 
+def lift_lockout(user: User) -> None:
+    """Guesses at an earlier password say nothing about a new one. Wrong codes still count."""
+    Attempt.objects.filter(email=user.email).delete()
+
+
 @contextmanager
 def _attempt(request: HttpRequest, target: str, of_what: str) -> Iterator[None]:
     """Wraps a check that raises for a wrong guess. The try is counted first, so parallel ones gain nothing."""

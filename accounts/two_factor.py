@@ -8,7 +8,7 @@ from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from allauth.mfa.totp.internal.auth import TOTP, validate_totp_code
-from cryptography.fernet import Fernet, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -20,6 +20,10 @@ from accounts.models import User
 from accounts.throttle import code_attempt
 
 WRONG_CODE = "That code is wrong, or has been used. Wait for your app’s next code and try again."
+KEY_LOST = (
+    "Your codes cannot be checked, because Circus no longer has the encryption key that they were set up under. "
+    "Ask an admin to switch off your two-factor sign-in, then set it up again."
+)
 _CODES_VALID_AT_ONCE = 3
 
 
@@ -28,7 +32,10 @@ class Adapter(DefaultMFAAdapter):  # type: ignore[misc]
         return _keys().encrypt(text.encode()).decode()
 
     def decrypt(self, encrypted_text: str) -> str:
-        return _keys().decrypt(encrypted_text).decode()
+        try:
+            return _keys().decrypt(encrypted_text).decode()
+        except InvalidToken:
+            raise ValidationError(KEY_LOST) from None
 
 
 def _keys() -> MultiFernet:
@@ -46,7 +53,10 @@ def is_on(user: User) -> bool:
 
 def unused_recovery_codes(user: User) -> list[str]:
     kept = _kept(user, Authenticator.Type.RECOVERY_CODES)
-    return [code for each in kept for code in RecoveryCodes(each).get_unused_codes()]
+    try:
+        return [code for each in kept for code in RecoveryCodes(each).get_unused_codes()]
+    except ValidationError:  # Those under a lost key are of no use.
+        return []
 
 
 @transaction.atomic

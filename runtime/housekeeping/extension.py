@@ -2,11 +2,12 @@ import time
 
 from django.utils import timezone
 
+from accounts.mail_gates import MAIL_GATES
 from runtime.extending import chore, on_start
 from runtime.housekeeping.disk import shrink_file
 from runtime.housekeeping.retention import apply_retention
 from runtime.housekeeping.retries import refuse_if_erased
-from runtime.housekeeping.standby import refuse_calls_until_on
+from runtime.housekeeping.standby import refuse_calls_until_on, refuse_mail_until_on
 from runtime.outgoing.attempts import GATES
 
 _SPARE_PAGES = 256
@@ -15,6 +16,7 @@ _LONGEST_REST_SECONDS = 600
 
 on_start(refuse_if_erased)
 GATES.append(refuse_calls_until_on)
+MAIL_GATES.append(refuse_mail_until_on)
 
 
 @chore(seconds=30)

@@ -5,7 +5,7 @@ from django.utils import timezone
 from accounts.audit import record
 from accounts.links import sign_in_path
 from accounts.models import AuditEntry, Invitation, User
-from accounts.people import ensure_person
+from accounts.people import deactivate, ensure_person
 from accounts.tokens import issue_token
 
 JSON = "application/json"
@@ -101,6 +101,29 @@ def test_making_someone_active_again_revives_no_session_token_or_link(signed_in,
     User.objects.update(is_active=True)
     assert [each.get("/api/v1/me/").status_code for each in (bob.browser, program, signed_in)] == [401, 401, 200]
     assert Client().get(link).status_code == 410
+
+
+def test_an_invitation_does_not_come_back_with_its_maker_or_its_guest(invite, signed_in, ada, bob, home):
+    sales = signed_in.post("/api/v1/workspaces/", {"name": "Sales"}, JSON).json()["id"]
+    for_bob = invite(bob.email, sales)
+
+    def give_bob(role):
+        signed_in.put(f"/api/v1/workspaces/{home.pk}/members/{bob.pk}/", {"role": role}, JSON)
+
+    def by_bob():
+        give_bob("owner")
+        body = {"email": "friend@example.com", "role": "owner"}
+        return bob.browser.post(f"/api/v1/workspaces/{home.pk}/invitations/", body, JSON).json()["link"]
+
+    link = by_bob()
+    give_bob("editor")
+    give_bob("owner")
+    assert Client().get(link).status_code == 410
+
+    link = by_bob()
+    deactivate(bob, "An admin")
+    User.objects.update(is_active=True)
+    assert [Client().get(each).status_code for each in (link, for_bob)] == [410, 410]
 
 
 def test_unticking_active_in_admin_is_a_deactivation_too(signed_in, ada, bob, home):

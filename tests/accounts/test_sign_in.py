@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -7,10 +8,12 @@ from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from accounts.links import sign_in_path
-from accounts.models import Attempt
-from accounts.people import ensure_person
+from accounts.models import Attempt, User
+from accounts.people import deactivate, ensure_person
 from accounts.tokens import issue_token, user_for_token
+from runtime.housekeeping.models import Standby
 from tests.support.people import is_signed_in
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("ada")
 NEW = "a quite different phrase"
@@ -151,3 +154,35 @@ def test_tokens_outlive_a_first_password_and_a_change_of_a_known_one(signed_in, 
     reset_by_link(bob)
 
     assert [user_for_token(token).check_password(NEW) for token in tokens] == [True, True]
+
+
+@pytest.mark.parametrize("reset", [reset_by_link, reset_by_mail, reset_by_an_admin])
+def test_a_reset_lifts_the_lockout_that_led_to_it(client, ada, reset):
+    assert [sign_in(client, "wrong").status_code for _ in range(6)][-1] == 429
+    reset(ada)
+    assert sign_in(client, NEW).status_code == 302
+
+
+@pytest.fixture
+def mail_server(settings):
+    settings.SENDS_MAIL, settings.PUBLIC_URL = True, "http://testserver"
+
+
+def test_a_reset_link_does_not_survive_a_deactivation(client, ada, mail_server, mailoutbox):
+    def mailed_link():
+        mailoutbox.clear()
+        client.post("/sign-in/forgotten/", {"email": ada.email})
+        return re.search(r"http://\S+", until(lambda: mailoutbox)[0].body)[0]
+
+    link = mailed_link()
+    deactivate(ada, "An admin")
+    User.objects.update(is_active=True)
+
+    assert "no longer works" in client.get(link).text
+    assert client.get(mailed_link()).url.endswith("/set-password/")
+
+
+def test_a_switched_off_copy_mails_no_reset_link_and_says_so(client, ada, mail_server, mailoutbox):
+    Standby.objects.create(backed_up_at=timezone.now())
+    assert "sends no mail until it is switched on" in client.post("/sign-in/forgotten/", {"email": ada.email}).text
+    assert not mailoutbox

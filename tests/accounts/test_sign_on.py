@@ -84,6 +84,21 @@ def test_an_account_with_a_password_is_connected_only_from_inside(acme, email, p
     assert sign_on(acme, email).signed_in_as == email
 
 
+def test_connecting_never_switches_to_another_persons_account(acme, email, password):
+    inside, other = join_with_password(acme, email, password), f"other-{email}"
+    invitation(acme.owner, 1, other)
+    for _ in ("while only invited", "once they have an account"):
+        assert f"signed in here as {email}, but at Acme ID as {other}" in sign_on(acme, other, inside).page.text
+        assert (inside.signed_in_as, sign_on(acme, other).signed_in_as) == (email, other)
+
+
+@pytest.mark.parametrize("discovery", [{}, [], {"authorization_endpoint": 7}])
+def test_a_provider_that_does_not_describe_itself_gives_a_plain_refusal(acme, email, discovery, monkeypatch):
+    monkeypatch.setattr(acme.provider, "discovery", discovery)
+    page = sign_on(acme, email).page
+    assert (page.status_code, "an answer that Circus cannot read" in page.text) == (403, True)
+
+
 def test_the_provider_gets_nobody_past_a_second_factor_or_a_deactivation(acme, email):
     invitation(acme.owner, 1, email)
     kim = sign_on(acme, email)

@@ -2,10 +2,12 @@ from types import SimpleNamespace
 
 import pytest
 from allauth.mfa.models import Authenticator
+from cryptography.fernet import Fernet
 from django.test import Client
 
 from accounts.links import sign_in_path
-from accounts.people import ensure_person
+from accounts.models import User
+from accounts.people import deactivate, ensure_person
 from tests.support.people import is_signed_in
 from tests.support.team import app_code
 
@@ -74,3 +76,22 @@ def test_an_admin_switches_it_off_for_a_lost_phone(phone, ada, sign_in):
     admin.post("/admin/accounts/user/", {"action": "switch_off_two_factor", "_selected_action": ada.pk})
     assert is_signed_in(sign_in())
     assert ada.memberships.get().workspace.audit_entries.filter(who="bob@example.com", about=ada.email).exists()
+
+
+def test_a_lost_encryption_key_is_named_and_lets_nobody_in(phone, sign_in, signed_in, settings):
+    other = Fernet.generate_key().decode()
+    settings.ENCRYPTION_KEYS = lambda: [other]
+
+    client = sign_in(phone.codes[0])
+
+    assert ("no longer has the encryption key" in client.reply.text, is_signed_in(client)) == (True, False)
+    assert signed_in.get("/api/v1/me/two-factor/").json() == {"on": True, "codesLeft": 0}
+    assert "Ask an admin" in post(signed_in, "off/", code=phone.codes[0]).json()["detail"]
+
+
+def test_a_sign_in_that_waits_for_its_code_does_not_survive_a_deactivation(phone, sign_in, ada):
+    waiting = sign_in()
+    deactivate(ada, "An admin")
+    User.objects.update(is_active=True)
+    waiting.post("/sign-in/code/", {"code": phone.codes[0]})
+    assert not is_signed_in(waiting)

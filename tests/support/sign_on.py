@@ -21,6 +21,9 @@ class Provider(Service):
         super().__init__(self._respond)
         self.person, self.token_claims, self._grants = None, {}, {}
         self._key = ec.generate_private_key(ec.SECP256R1())
+        endpoints = {"authorization_endpoint": "authorize", "token_endpoint": "token", "userinfo_endpoint": "userinfo"}
+        self.discovery = {name: f"{self.url}/{path}" for name, path in (endpoints | {"jwks_uri": "keys"}).items()}
+        self.discovery["issuer"] = self.url
 
     @property
     def environment(self):
@@ -40,10 +43,7 @@ class Provider(Service):
             return self._token(dict(parse_qsl(received.body.decode())))
         if address.path == "/userinfo":
             return self.person if received.headers["authorization"] == "Bearer access" else 401
-        endpoints = {"authorization_endpoint": "authorize", "token_endpoint": "token", "userinfo_endpoint": "userinfo"}
-        return {name: f"{self.url}/{path}" for name, path in (endpoints | {"jwks_uri": "keys"}).items()} | {
-            "issuer": self.url
-        }
+        return web.json_response(self.discovery)
 
     def _authorize(self, asked):
         self._grants[code := secrets.token_hex()] = asked
