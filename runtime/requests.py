@@ -24,4 +24,6 @@ def revealed_request(context: dict[str, Value], plan: Plan) -> tuple[Value, Reda
         return request, Redactor()
     credentials = load_json(decrypt(context["credentials"]) or "{}")
     # A sub flow has no request, only the credentials that its caller may have put in its input.
-    return request and request | {"headers": request["headers"] | credentials}, Redactor(credentials.values())
+    return request and request | {"headers": request["headers"] | credentials}, Redactor(
+        credentials.values(), is_for_display=True
+    )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from runtime.engine.forms import Form, Settings, form_fields
+from runtime.engine.redaction import as_password
 from runtime.engine.values import Value
 
 if TYPE_CHECKING:
@@ -49,7 +50,9 @@ class Credentials(Settings):
     def secrets(self) -> Iterator[str]:
         """Every text that must stay out of history."""
         data = self.model_dump(by_alias=True)
-        yield from (data[name] for name in self.secret_fields() if data[name])
+        for name in self.secret_fields():
+            if data[name]:
+                yield as_password(data[name]) if name == "password" else data[name]
 
     def destination(self) -> dict[str, Value]:
         """Where the secrets go."""
