@@ -23,13 +23,14 @@ from runtime.connections import serializers, signing_in
 from runtime.connections.calling import try_connection
 from runtime.connections.models import StoredConnection
 from runtime.connections.saving import BadSettings, save_connection
-from runtime.connections.uses import signs_in_by_browser, uses_of
+from runtime.connections.uses import signs_in_by_browser
 from runtime.engine.errors import StepError
 from runtime.engine.forms import describe_form
 from runtime.engine.values import Value
 from runtime.outgoing.credentials import KINDS
 from runtime.outgoing.curl import BadCommand, read_curl
 from runtime.sentences import as_sentence
+from runtime.uses import refuse_if_used, uses_of
 
 
 class Connections(viewsets.GenericViewSet[StoredConnection]):
@@ -46,7 +47,7 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
 
     def _described(self, connections: Sequence[StoredConnection]) -> Value:
         editable = set(workspaces_of(self.request.user, Right.EDIT).values_list("pk", flat=True))
-        context = {"uses": uses_of(connections), "editable": editable}
+        context = {"uses": uses_of(connections, with_drafts=True), "editable": editable}
         return serializers.ConnectionSerializer(connections, many=True, context=context).data
 
     def _save(self, stored: StoredConnection, given: dict[str, Value], status: int) -> Response:
@@ -78,9 +79,7 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
         return self._save(self._editable(), validated(serializers.ConnectionChangeSerializer, request.data), 200)
 
     def destroy(self, request: Request, pk: str) -> Response:
-        stored = self._editable()
-        if live := [f"“{use.name}”" for use in uses_of([stored])[stored.pk] if use.published]:
-            raise Conflict(f"Published flows use it: {', '.join(live[:5])}. Give them another connection first.")
+        refuse_if_used(stored := self._editable())
         stored.delete()
         return Response(status=204)
 

@@ -6,6 +6,7 @@ from rest_framework import serializers as s
 from runtime.connections.models import StoredConnection
 from runtime.connections.uses import needs_sign_in, signs_in_by_browser
 from runtime.outgoing.credentials import KINDS
+from runtime.uses import UsedBy
 
 
 class ConnectionUseSerializer(s.Serializer[Any]):
@@ -38,7 +39,12 @@ class ConnectionSerializer(ConnectionChangeSerializer):
 
     @extend_schema_field(ConnectionUseSerializer(many=True))
     def get_uses(self, stored: StoredConnection) -> Any:
-        return ConnectionUseSerializer(self.context["uses"][stored.pk], many=True).data
+        uses = [use for use in self.context["uses"][stored.pk] if use.flow_id]
+        live = {use.flow_id for use in uses if use.by != UsedBy.DRAFT}
+        rows = {
+            use.flow_id: {"flow_id": use.flow_id, "name": use.name, "published": use.flow_id in live} for use in uses
+        }
+        return ConnectionUseSerializer(rows.values(), many=True).data
 
 
 class ConnectionTestSerializer(s.Serializer[Any]):
