@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from runtime.charsets import decode
 from runtime.engine.values import MAX_JSON_BYTES, BadJson, Value, parse_json, shorten
 
 _SIGNS = {
@@ -35,11 +36,10 @@ def read_json(path: Path) -> Value:
 def json_in(data: bytes, name: str) -> Value:
     if len(data) > MAX_JSON_BYTES:
         raise BadFile(f"{name} is larger than {MAX_JSON_BYTES >> 20} MiB.")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadFile(f"{name}, line {line}: This is not UTF-8. Save the file again with that encoding.") from None
+    text, _, is_damaged = decode(data, json.detect_encoding(data))
+    if is_damaged:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise BadFile(f"{name}, line {line}: This is not UTF-8. Save the file again with that encoding.")
     if not text.strip():
         raise BadFile(f"{name} is empty.")
     try:

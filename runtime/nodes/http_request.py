@@ -1,4 +1,5 @@
 from collections.abc import Callable, Generator, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal, Self
 
@@ -12,7 +13,7 @@ from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates, Toggle, one_of, typed_pairs
-from runtime.engine.values import Value, as_text
+from runtime.engine.values import Value, as_text, load_json
 from runtime.outgoing.address_secrets import host_of, is_guess, secrets_in_address, secrets_in_query
 from runtime.outgoing.addresses import (
     BELOW_CONNECTION,
@@ -24,7 +25,7 @@ from runtime.outgoing.addresses import (
 )
 from runtime.outgoing.connections import connection_form
 from runtime.outgoing.credentials.web import Web
-from runtime.outgoing.fetching import SAFE_METHODS, for_page, perform_request, with_its_bytes
+from runtime.outgoing.fetching import READING_METHODS, SAFE_METHODS, for_page, perform_request, with_its_bytes
 from runtime.outgoing.headers import (
     check_header_name,
     header_value,
@@ -33,7 +34,8 @@ from runtime.outgoing.headers import (
     names_a_host,
     secrets_among,
 )
-from runtime.outgoing.paging import Paging
+from runtime.outgoing.json_bodies import compile_json
+from runtime.outgoing.paging import Place, RequestPaging
 
 _METHODS = {
     "GET": "GET: fetch something",
@@ -45,7 +47,6 @@ _METHODS = {
 }
 _BODIES = {"json": "JSON", "form": "A form", "multipart": "A form with files (multipart)", "file": "One file or text"}
 _WITH_BODY: dict[str, list[Value]] = {"method": ["POST", "PUT", "PATCH", "DELETE"]}
-_WITHOUT_BODY = frozenset({"GET", "HEAD"})
 
 
 class HttpRequest(Node):
@@ -107,7 +108,7 @@ class HttpRequest(Node):
     query: Annotated[Pairs, Form("Query", "pairs", "Added to the address after a question mark.")] = {}
     headers: Annotated[Pairs, Form("Headers", "pairs", "Such as Authorization.")] = {}
     paging: Annotated[
-        Paging | None, Form("Fetch every page", "group", "The body becomes one list of the rows of all pages.")
+        RequestPaging | None, Form("Fetch every page", "group", "The body becomes one list of the rows of all pages.")
     ] = None
     save_as: Annotated[
         str,
@@ -145,8 +146,10 @@ class HttpRequest(Node):
             raise ValueError("A header holds a key or token. Remove it, or write the whole address.")
         if self.connection and any(map(names_a_host, typed)):
             raise ValueError("With a connection, no header may name another host. Remove that header.")
-        if self.send == "file" and self.file in (None, "") and self.method not in _WITHOUT_BODY:
+        if self.send == "file" and self.file in (None, "") and self.method not in READING_METHODS:
             raise ValueError("Choose the file or text to send.")
+        if self.paging and self.paging.is_in_data and (self.method in READING_METHODS or self.send == "file"):
+            raise ValueError("To ask for the next page in the data, send JSON or a form with POST.")
         if self.save_as and self.paging:
             raise ValueError("Several pages cannot be kept as one file. Use Write table after this step instead.")
         return self
@@ -185,16 +188,19 @@ class HttpRequest(Node):
                 "json": None,
                 **extras,
             }
-            if content and method not in _WITHOUT_BODY:
-                written = checked_json(value := content(scope))
-                request |= {"json": written.decode()} if self.send == "json" else {"send": self.send, "content": value}
+            if content and method not in READING_METHODS:
+                request |= content(scope)
             if self.save_as:
                 request["saveAs"] = file_name(scope)
             is_safe = method in SAFE_METHODS or repeat_safe(scope)
             call = Call(perform_request, request, summary_of(method, address), is_safe)
             if self.paging:
                 warn = partial(scope.log, templates.node_id, level="warning")
-                return NEXT, (yield from self.paging.fetch(address, partial(_get_page, call), warn)), None
+                return (
+                    NEXT,
+                    (yield from self.paging.fetch_places(address, partial(_get_page, call, self.paging), warn)),
+                    None,
+                )
             return NEXT, with_its_bytes((yield call)), None
 
         return act
@@ -208,13 +214,21 @@ class HttpRequest(Node):
             name_from_data(name): header_value(name, as_text(value)) for name, value in given(scope).items()
         }
 
-    def _compile_content(self, templates: Templates) -> Callable[[Scope], Value] | None:
-        if self.method in _WITHOUT_BODY:
+    def _compile_content(self, templates: Templates) -> Callable[[Scope], dict[str, Value]] | None:
+        """What the data adds to the call's request."""
+        typed = {"json": self.body, "file": self.file}.get(self.send, self.form)
+        if self.method in READING_METHODS or (self.send in {"json", "file"} and typed in (None, "")):
             return None
-        if self.send in {"form", "multipart"}:
-            return templates.pairs(self.form)
-        typed = self.body if self.send == "json" else self.file
-        return None if typed in (None, "") else templates.value(typed)
+        if self.send == "json":
+            json_of = compile_json(typed, templates)
+            return lambda scope: {"json": json_of(scope)}
+        content_of = templates.value(typed) if self.send == "file" else templates.pairs(typed)
+
+        def content(scope: Scope) -> dict[str, Value]:
+            checked_json(value := content_of(scope))
+            return {"send": self.send, "content": value}
+
+        return content
 
     def describe(self, words: Words) -> str:
         verb = {"GET": "Fetch", "POST": "Send to", "PUT": "Replace", "PATCH": "Change", "DELETE": "Delete"}
@@ -222,7 +236,7 @@ class HttpRequest(Node):
         # This is no problem of the draft: the editor keeps the data, out of sight, when the method is changed.
         unsent = (
             f" ({self.method} sends no data)"
-            if self.method in _WITHOUT_BODY and (self.body or self.form or self.file)
+            if self.method in READING_METHODS and (self.body or self.form or self.file)
             else ""
         )
         return f"{verb.get(self.method, 'Call')} {address_in_words(words(self.url))}{pages}{unsent}"
@@ -231,5 +245,12 @@ class HttpRequest(Node):
         return incoming if port == ERROR else frozenset([*self.kind.sample_result, *(["pages"] if self.paging else [])])
 
 
-def _get_page(call: Call, address: URL, page: int) -> Generator[Effect, Value, Value]:
-    return (yield for_page(call, address, page))
+def _get_page(call: Call, paging: RequestPaging, place: Place, page: int) -> Generator[Effect, Value, Value]:
+    if not paging.is_in_data:
+        return (yield for_page(call, place.address, page))
+    request = call.request
+    if "content" in request:
+        data = {"content": paging.in_data(request["content"], place.marker)}
+    else:
+        data = {"json": checked_json(paging.in_data(load_json(request["json"] or "{}"), place.marker)).decode()}
+    return (yield for_page(replace(call, request=request | data), URL(request["url"], encoded=True), page))

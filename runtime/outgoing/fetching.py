@@ -2,38 +2,45 @@
 
 import base64
 from dataclasses import replace
+from functools import partial
 
 from yarl import URL
 
 from runtime.engine.effects import Call
 from runtime.engine.errors import TooLarge
 from runtime.engine.redaction import Redactor
-from runtime.engine.values import FileText, Value
+from runtime.engine.values import MAX_JSON_BYTES, FileText, Value
 from runtime.outgoing.addresses import BELOW_CONNECTION
 from runtime.outgoing.attempts import Attempt
+from runtime.outgoing.blocking import in_thread
 from runtime.outgoing.bodies import encode_body
 from runtime.outgoing.connections import Connections
 from runtime.outgoing.credentials.web import Web
-from runtime.outgoing.files import Files
+from runtime.outgoing.files import MAX_FILE_BYTES, Files
 from runtime.outgoing.headers import is_credential
 from runtime.outgoing.http import Reply, Request, parse_address, send, with_headers
 from runtime.outgoing.signing import send_signed
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "PUT", "DELETE"})
+READING_METHODS = frozenset({"GET", "HEAD"})
 MAX_DOCUMENT_BYTES = 10 * 1024 * 1024
+_QUICKLY_READ_BYTES = 256 * 1024
 
 
-async def fetch(request: Value, headers: dict[str, str], body: bytes | None, attempt: Attempt) -> Reply:
+async def fetch(
+    request: Value, headers: dict[str, str], body: bytes | None, attempt: Attempt, max_reply_bytes: int = MAX_JSON_BYTES
+) -> Reply:
     """Takes `method`, `url`, and perhaps a `connection`."""
-    method, url = request["method"], request["url"]
+    url = request["url"]
+    request_to = partial(Request, request["method"], headers=headers, body=body, max_reply_bytes=max_reply_bytes)
     if not request.get("connection"):
-        return await send(Request(method, parse_address(url, encoded=True), headers, body), attempt)
+        return await send(request_to(parse_address(url, encoded=True)), attempt)
     connection = await attempt.use(Connections).open(request["connection"], Web)
     if url.startswith(f"{BELOW_CONNECTION}/"):
         address = connection.settings.below(url.removeprefix(BELOW_CONNECTION))
     else:
         address = parse_address(url, encoded=True)
-    return await send_signed(Request(method, address, headers, body), connection, attempt)
+    return await send_signed(request_to(address), connection, attempt)
 
 
 async def fetch_document(request: Value, accept: str, attempt: Attempt) -> Reply:
@@ -53,12 +60,13 @@ async def perform_request(request: Value, attempt: Attempt) -> Value:
     headers = with_headers(defaults, request["headers"])
     if defaults.get("Content-Type", "").startswith("multipart/"):  # A typed one would lack the boundary.
         headers = with_headers(headers, {"Content-Type": defaults["Content-Type"]})
-    reply = await fetch(request, headers, body, attempt)
+    reply = await fetch(request, headers, body, attempt, MAX_FILE_BYTES if "saveAs" in request else MAX_JSON_BYTES)
     if "saveAs" in request:
         data = Redactor(attempt.secrets).data(reply.body)
         file = await attempt.use(Files).write(request["saveAs"], reply.media_type, data)
         return {"status": reply.status, "headers": reply.headers, "body": file}
-    content = reply.content(has_acted=request["method"] not in SAFE_METHODS)
+    read = partial(reply.content, has_acted=request["method"] not in READING_METHODS)
+    content = read() if len(reply.body) <= _QUICKLY_READ_BYTES else await in_thread(read)
     result = {"status": reply.status, "headers": reply.headers, "body": content}
     if isinstance(content, FileText):
         # Masked before it becomes base64, which a mask would spoil.

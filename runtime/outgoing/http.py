@@ -13,13 +13,18 @@ from urllib.parse import quote, unquote_plus, urlencode
 
 from yarl import URL
 
+from runtime.charsets import decode, is_text_type
 from runtime.engine.errors import StepError, TooLarge
-from runtime.engine.redaction import Redactor
+from runtime.engine.redaction import MayBeData, Redactor
 from runtime.engine.values import MAX_JSON_BYTES, BadJson, FileText, Value, parse_json, shorten
 from runtime.outgoing.attempts import Attempt
+from runtime.outgoing.bodies import with_fields
+from runtime.outgoing.reasons import reason_in
 
 if TYPE_CHECKING:
     from aiohttp import ClientResponse
+
+    from runtime.outgoing.sessions import Cookies
 
 MAX_REDIRECTS = 10
 _MAX_REFUSAL_BYTES = 16 * 1024
@@ -41,6 +46,8 @@ class Access:
     may_be_private: bool
     headers: dict[str, str] = field(default_factory=dict)
     query: dict[str, str] = field(default_factory=dict)
+    fields: dict[str, str] = field(default_factory=dict)
+    """Those that it adds to a body."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +61,7 @@ class Request:
     access: Access | None = None
     holds_secret: bool = False
     """In its address or body, which a redirect would carry to another host. So it follows none."""
+    max_reply_bytes: int = MAX_JSON_BYTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,16 +88,16 @@ class Reply:
         try:
             return parse_json(self.body) if self.body.strip() else None
         except BadJson:
-            with suppress(LookupError, UnicodeError):  # Not first, since UTF-8 is often given another name.
-                return parse_json(self.body.decode(self.charset or "utf-8").encode())
-            raise
+            # Not first, since UTF-8 is often given another name.
+            if (decoded := decode(self.body, self.charset)).is_damaged:
+                raise
+            return parse_json(decoded.text.encode())
 
     def _as_text(self) -> str:
-        try:
-            text = self.body.decode(self.charset or "utf-8", "replace")
-            return text if text.encode() == self.body else FileText(text, self.body)
-        except (LookupError, UnicodeError):
-            return FileText(self.body.decode(errors="replace"), self.body)
+        # Any bytes fit some charset, so none is guessed for what is not meant as text.
+        charset = self.charset if is_text_type(self.media_type) else self.charset or "utf-8"
+        text = decode(self.body, charset, str(self.address)).text
+        return text if text.encode() == self.body else FileText(text, self.body)
 
 
 class Refused(StepError):
@@ -109,9 +117,12 @@ def parse_address(text: str, *, encoded: bool = False) -> URL:
 
 async def send(request: Request, attempt: Attempt) -> Reply:
     """Raises StepError for anything but a good reply."""
+    from runtime.outgoing.sessions import Cookies
+
+    cookies = Cookies()
     for hop in range(MAX_REDIRECTS + 1):
         try:
-            reply = await _exchange(request, attempt)
+            reply = await _exchange(request, cookies, attempt)
             if reply.status not in _REDIRECTS or "location" not in reply.headers or _stays(request):
                 return _judged(reply, request, attempt)
             request = _redirected(request, reply, attempt)
@@ -125,18 +136,22 @@ def _stays(request: Request) -> bool:
     return request.is_fixed or request.holds_secret
 
 
-async def _exchange(request: Request, attempt: Attempt) -> Reply:
+async def _exchange(request: Request, cookies: Cookies, attempt: Attempt) -> Reply:
     from runtime.outgoing import sessions
 
     host = str(request.address.raw_host)
     may_be_private = request.is_fixed or host.rstrip(".") in attempt.allowed_hosts
-    address, headers = request.address, request.headers
+    address, headers, body = request.address, request.headers, request.body
     if (access := request.access) and same_origin(address, access.origin):
         may_be_private |= access.may_be_private
         address, headers = with_query(address, access.query), with_headers(headers, access.headers)
-    data: bytes | AsyncIterator[bytes] | None = request.body
-    if request.body and len(request.body) > _UPLOAD_PART_BYTES:
-        data, headers = _in_parts(request.body, attempt), headers | {"Content-Length": str(len(request.body))}
+        if access.fields and body is not None:
+            body = with_fields(body, header_in(headers, "Content-Type"), access.fields)
+    if cookie := cookies.header_for(address, header_in(headers, "Cookie")):
+        headers = with_headers(headers, {"Cookie": cookie})
+    data: bytes | AsyncIterator[bytes] | None = body
+    if body and len(body) > _UPLOAD_PART_BYTES:
+        data, headers = _in_parts(body, attempt), headers | {"Content-Length": str(len(body))}
     with sessions.errors_in_words(host):
         async with sessions.session_for(host, may_be_private=may_be_private).request(
             request.method,
@@ -147,7 +162,9 @@ async def _exchange(request: Request, attempt: Attempt) -> Reply:
             trace_request_ctx=attempt,
         ) as response:
             attempt.made_progress()
-            body = b"" if request.is_fixed else await _read(response, attempt)
+            if response.status in _REDIRECTS:
+                cookies.keep(response)
+            body = b"" if request.is_fixed else await _read(response, attempt, request.max_reply_bytes)
             received = _headers(response.headers)
             return Reply(response.status, received, body, response.content_type, response.charset, request.address)
 
@@ -157,6 +174,10 @@ async def _in_parts(body: bytes, attempt: Attempt) -> AsyncIterator[bytes]:
     for start in range(0, len(body), _UPLOAD_PART_BYTES):
         yield body[start : start + _UPLOAD_PART_BYTES]
         attempt.made_progress()
+
+
+def header_in(headers: dict[str, str], name: str) -> str:
+    return next((value for each, value in headers.items() if each.lower() == name.lower()), "")
 
 
 def with_headers(headers: dict[str, str], others: dict[str, str]) -> dict[str, str]:
@@ -173,8 +194,8 @@ def with_query(address: URL, query: dict[str, str]) -> URL:
     return URL(f"{address.with_query(None).with_fragment(None)}?{written}", encoded=True)
 
 
-async def _read(response: ClientResponse, attempt: Attempt) -> bytes:
-    limit = MAX_JSON_BYTES if response.ok else _MAX_REFUSAL_BYTES
+async def _read(response: ClientResponse, attempt: Attempt, max_bytes: int) -> bytes:
+    limit = max_bytes if response.ok else _MAX_REFUSAL_BYTES
     body = bytearray()
     async for chunk in response.content.iter_any():
         body += chunk
@@ -199,22 +220,42 @@ def _redirected(request: Request, reply: Reply, attempt: Attempt) -> Request:
         address = parse_address(str(request.address.join(URL(reply.headers["location"]))))
     except ValueError:
         raise StepError("the service redirected to something that is not a web address", "BAD_REPLY") from None
-    headers, access = request.headers, request.access
-    if not same_origin(address, request.address):
-        # For good: another host must not be able to send the request back, signed, to a path of its choosing.
-        address, access = _without(attempt.secrets, address), None
-        headers = {name: value for name, value in headers.items() if name.lower() in _FIT_FOR_ANY_HOST}
     if reply.status == HTTPStatus.SEE_OTHER or (reply.status in {301, 302} and request.method == "POST"):
-        headers = {name: value for name, value in headers.items() if name.lower() != "content-type"}
-        return Request("HEAD" if request.method == "HEAD" else "GET", address, headers, access=access)
-    return replace(request, address=address, headers=headers, access=access)
+        request = _for_its_outcome(request, reply, address)
+    if same_origin(address, request.address):
+        return replace(request, address=address)
+    if request.body and Redactor(attempt.secrets).data(request.body) != request.body:
+        raise StepError("the service redirected to another host, where the key in the data may not go", "BAD_REPLY")
+    headers = {name: value for name, value in request.headers.items() if name.lower() in _FIT_FOR_ANY_HOST}
+    # For good: another host must not be able to send the request back, signed, to a path of its choosing.
+    return replace(request, address=_without(attempt.secrets, address), headers=headers, access=None)
+
+
+def _for_its_outcome(request: Request, reply: Reply, address: URL) -> Request:
+    """The GET that follows a request which was carried out. After one that only moved, it would hide the loss."""
+    is_respelt = _loosely(address) == _loosely(request.address) and (
+        address.path != request.address.path or address.origin() != request.address.origin()
+    )
+    if reply.status == HTTPStatus.MOVED_PERMANENTLY or (reply.status == HTTPStatus.FOUND and is_respelt):
+        moved = address.with_user(None).with_query(None)
+        message = (
+            f"{request.address.host} answered {reply.status}: this address has moved to {moved}; send the data there"
+        )
+        raise StepError(message, "BAD_REPLY", permanent=True, status=reply.status)
+    headers = {name: value for name, value in request.headers.items() if name.lower() != "content-type"}
+    return replace(request, method="HEAD" if request.method == "HEAD" else "GET", headers=headers, body=None)
+
+
+def _loosely(address: URL) -> tuple[str, str]:
+    return str(address.host).removeprefix("www."), address.path.rstrip("/")
 
 
 def _without(secrets: list[str], address: URL) -> URL:
     """A redirect often repeats the query, and with it a key that was meant for the first host."""
-    if any(value in secrets for value in address.query.values()):
-        address = address.with_query([pair for pair in address.query.items() if pair[1] not in secrets])
-    if any(Redactor(secrets).text(text) != text for text in (str(address), address.human_repr())):
+    keys = [secret for secret in secrets if not isinstance(secret, MayBeData)]
+    if any(value in keys for value in address.query.values()):
+        address = address.with_query([pair for pair in address.query.items() if pair[1] not in keys])
+    if Redactor(secrets).result(str(address)) != str(address):
         raise StepError(
             "the service redirected to another host with the connection's secret in the address", "BAD_REPLY"
         )
@@ -224,16 +265,19 @@ def _without(secrets: list[str], address: URL) -> URL:
 def _judged(reply: Reply, request: Request, attempt: Attempt) -> Reply:
     if reply.status < (300 if _stays(request) else 400):
         return reply
-    phrase = next((status.phrase for status in HTTPStatus if status == reply.status), "")
     # Masked before it is cut, since half a secret would not be recognised later.
-    said = "" if "html" in reply.media_type else Redactor(attempt.secrets).text(reply.body.decode(errors="replace"))
+    said = Redactor(attempt.secrets).text(decode(reply.body, reply.charset).text)
+    phrase = next((status.phrase for status in HTTPStatus if status == reply.status), "")
+    reason = shorten(reason_in(said), 200)
+    is_news = reason.removeprefix(str(reply.status)).strip().lower() not in {"", phrase.lower()}
     error = Refused(
-        f"{reply.status} {phrase}".strip(),
+        f"{request.address.host} answered {reply.status}{f', “{reason}”' if is_news else f' {phrase}'}".strip(),
         "HTTP_ERROR",
         did_nothing=reply.status in _TURNED_AWAY or (reply.status == HTTPStatus.UNAUTHORIZED and bool(request.access)),
         retry_after_seconds=retry_after_seconds(reply),
         status=reply.status,
-        body=shorten(" ".join(said.split()), 1000),
+        body="" if "html" in reply.media_type else shorten(" ".join(said.split()), 1000),
+        reason=reason,
     )
     error.reply = reply
     raise error

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import aiohttp
 from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
+from yarl import URL
 
 from runtime.engine.errors import StepError
 from runtime.outgoing.guard import judge, judge_if_numeric, not_found
@@ -32,6 +33,25 @@ class GuardedResolver(ThreadedResolver):
         for entry in found:
             judge(host, entry["host"], may_be_private=self._may_be_private)
         return found
+
+
+class Cookies:
+    """Those that are set along one request's redirects. No other request sees them."""
+
+    def __init__(self) -> None:
+        self._jar: aiohttp.CookieJar | None = None
+
+    def keep(self, response: aiohttp.ClientResponse) -> None:
+        if self._jar is None:
+            self._jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # "Unsafe" admits hosts that are numbers.
+        self._jar.update_cookies(response.cookies, response.url)
+
+    def header_for(self, address: URL, typed: str) -> str:
+        """Empty if none was set for this address. Otherwise the typed cookies go along, unless they were replaced."""
+        if self._jar is None or not (kept := self._jar.filter_cookies(address)):
+            return ""
+        others = [pair.strip() for pair in typed.split(";") if pair.partition("=")[0].strip() not in {"", *kept}]
+        return "; ".join([*others, *(f"{name}={cookie.coded_value}" for name, cookie in kept.items())])
 
 
 async def _note_progress(_: aiohttp.ClientSession, context: SimpleNamespace, __: object) -> None:

@@ -7,9 +7,19 @@ from runtime.engine.errors import StepError
 from runtime.engine.redaction import Redactor
 from runtime.engine.values import shorten
 from runtime.outgoing.attempts import Attempt
+from runtime.outgoing.bodies import no_place_for_fields
 from runtime.outgoing.connections import Connection, Connections
 from runtime.outgoing.credentials.web import OAuth2, Web
-from runtime.outgoing.http import Refused, Reply, Request, parse_address, retry_after_seconds, same_origin, send
+from runtime.outgoing.http import (
+    Refused,
+    Reply,
+    Request,
+    parse_address,
+    retry_after_seconds,
+    same_origin,
+    send,
+    with_headers,
+)
 from runtime.outgoing.refusals import RATE_LIMITED, Refusal
 
 
@@ -35,13 +45,24 @@ async def send_signed(request: Request, connection: Connection[Web], attempt: At
 
 
 async def _send(request: Request, connection: Connection[Web], attempt: Attempt) -> Reply:
+    access = connection.settings.access(connection)
+    if access.fields and request.body is None:
+        if request.method in {"GET", "HEAD"}:
+            raise no_place_for_fields()
+        request = replace(
+            request, headers=with_headers(request.headers, {"Content-Type": "application/json"}), body=b"{}"
+        )
     try:
-        reply = await send(replace(request, access=connection.settings.access(connection)), attempt)
+        reply = await send(replace(request, access=access), attempt)
     except Refused as error:
         if refusal := connection.settings.refusal(error.reply):
             raise _explained(refusal, error.reply, connection, attempt) from None
-        if error.reply.status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
+        if error.reply.status == HTTPStatus.UNAUTHORIZED:
             error.message += f"; the service did not accept the connection “{connection.name}”, so check its secret"
+        elif error.reply.status == HTTPStatus.FORBIDDEN:
+            error.message += (
+                f"; the connection “{connection.name}” may not do this, so {connection.settings.fix_for_403}"
+            )
         raise
     if refusal := connection.settings.refusal(reply):
         raise _explained(refusal, reply, connection, attempt)
@@ -57,4 +78,12 @@ def _explained(refusal: Refusal, reply: Reply, connection: Connection[Web], atte
         return StepError(message, RATE_LIMITED, did_nothing=True, retry_after_seconds=seconds, status=reply.status)
     is_sure = not refusal.may_have_acted
     message = f"{service} said “{said}”{refusal.fix and f'; {refusal.fix}'}"
-    return StepError(message, "HTTP_ERROR", did_nothing=is_sure, permanent=is_sure, status=reply.status, reason=said)
+    return StepError(
+        message,
+        "HTTP_ERROR",
+        did_nothing=is_sure,
+        permanent=is_sure,
+        retry_after_seconds=retry_after_seconds(reply),
+        status=reply.status,
+        reason=said,
+    )

@@ -1,14 +1,17 @@
 import email
 import email.policy
+from urllib.parse import unquote
 
 import pytest
 from aiohttp import web
 from yarl import URL
 
+from runtime.outgoing.reasons import reason_in
 from tests.support.connections import connect, everything_about, run_step
 from tests.support.flows import flow, get, node, post
 
 ROWS = [1, 2, 3, 4, 5]
+ORDER = {"note": 'Say "hi", "x": \\', "lines": [1, 2]}
 
 
 def page_of(received):
@@ -28,6 +31,83 @@ def test_a_form_is_sent_with_its_values_encoded(circus, service):
     run_step(circus, post(shop.url, send="form", form={"a b": "{{ payload }}", "tag": ["x", 2]}), "1&b=é")
     assert shop.received[0].headers["content-type"] == "application/x-www-form-urlencoded"
     assert shop.bodies == [b"a+b=1%26b%3D%C3%A9&tag=x&tag=2"]
+
+
+def test_groups_and_rows_go_into_a_form_with_brackets(circus, service):
+    shop = service()
+    run_step(circus, post(shop.url, send="form", form="{{ payload }}"), {"a": {"b": [1, 2]}, "rows": [{"c": 3}]})
+    assert unquote(shop.bodies[0].decode()) == "a[b]=1&a[b]=2&rows[0][c]=3"
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("{{ payload | to_json }}", ORDER),
+        ("{{ to_json(payload.note) }}", ORDER["note"]),
+        ("{{ payload.note }}", ORDER["note"]),
+        ("{{ payload | to_json | trim }}", ORDER),
+        ('{"note": "{{ payload.note }}", "lines": {{ payload.lines }} }', ORDER),
+        ('[{{ payload.note }}, {{ payload.lines | to_json }}, "\\"{{ 1 }}"]', [*ORDER.values(), '"1']),
+        ({"blocks": "{{ payload.lines | to_json }}"}, {"blocks": "[1,2]"}),
+        ("[Urgent] {{ 7 }}", "[Urgent] 7"),
+    ],
+)
+def test_json_is_encoded_once_however_it_is_written(circus, service, typed, sent):
+    shop = service()
+    run_step(circus, post(shop.url, json=typed), ORDER)
+    assert shop.bodies == [sent]
+
+
+def test_typed_json_with_a_mistake_is_a_problem(circus):
+    saved = circus.save(flow("start > call > end", call=post("https://shop.example", json='{"a": 1,}')))
+    assert "begins as JSON" in saved["problems"][0]["message"]
+
+
+def test_a_cookie_from_a_redirect_serves_that_request_alone(circus, service):
+    def answer(received):
+        moved = {"Location": "/in", "Set-Cookie": "visit=a=1; Path=/"}
+        return web.Response(status=303, headers=moved) if received.path == "/door" else {}
+
+    shop = service(answer)
+    first, second = post(f"{shop.url}/door", headers={"Cookie": "visit=old; shop=7"}), get(f"{shop.url}/in")
+    circus.run(flow("start > first > second > end", first=first, second=second))
+    assert [each.headers.get("cookie") for each in shop.received[1:]] == ["shop=7; visit=a=1", None]
+
+
+@pytest.mark.parametrize(("status", "target"), [(301, "/v2/orders"), (302, "/orders/")])
+def test_data_is_not_dropped_on_the_way_to_a_new_address(circus, service, status, target):
+    shop = service(lambda got: web.Response(status=status, headers={"Location": target}) if got.body else {})
+    run = run_step(circus, post(f"{shop.url}/orders", json={"order": 7}))
+    assert (run["status"], f"has moved to {shop.url}{target}" in run["message"]) == ("failure", True)
+
+
+def test_a_reply_is_read_in_the_charset_that_it_names_inside(circus, service):
+    page = '<meta charset="koi8-r">Чай'
+    shop = service(lambda _: web.Response(body=page.encode("koi8-r"), content_type="text/html"))
+    assert run_step(circus, get(shop.url))["output"]["body"] == page
+
+
+def test_a_refusal_is_told_in_the_services_words(circus, service):
+    shop = service(lambda _: web.json_response({"error": {"message": "No such article."}}, status=404))
+    run = circus.run(flow("start > price > end", price=get(shop.url)))
+    assert run["message"] == "“price” failed: 127.0.0.1 answered 404, “No such article”."
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ('{"error": "invalid", "error_description": "It has expired"}', "It has expired"),
+        ('{"message": "Not valid.", "errors": {"email": ["is required"]}}', "Not valid: email: is required"),
+        ('{"errors": [{"title": "Bad", "detail": "No tea"}, {"Message": "No cups"}]}', "No tea; No cups"),
+        ('{"amount": ["Must be positive."]}', "amount: Must be positive"),
+        ("<s:Fault><faultcode>1</faultcode><faultstring>Tea &amp; cups</faultstring></s:Fault>", "Tea & cups"),
+        ("Out of\ntea", "Out of tea"),
+        ('{"ok": false}', ""),
+        ("\x00\x01", ""),
+    ],
+)
+def test_the_reason_is_found_in_the_usual_shapes(body, reason):
+    assert reason_in(body) == reason
 
 
 def test_a_file_is_sent_in_a_form_or_as_the_body(circus, service):
@@ -66,21 +146,18 @@ def test_every_page_counts_and_too_many_pages_fail(circus, service, paging):
 
 def test_a_misspelt_field_for_the_next_page_does_not_pass_for_the_end(circus, service):
     run = run_step(circus, get(service(page_of).url, paging={"by": "cursor", "nextField": "meta.cursr"}))
-    assert any("has no field “meta.cursr”" in entry["message"] for entry in circus.log(run))
+    assert (run["status"], "has no field “meta.cursr”" in run["message"]) == ("failure", True)
 
 
-@pytest.mark.parametrize(
-    ("body", "warns"),
-    [
-        ({"rows": [1], "pages": 3}, True),
-        ({"rows": [1], "meta": {"cursor": "c"}}, True),
-        ({"pages": [1], "next": None}, False),
-    ],
-)
-def test_pages_that_are_not_in_a_link_header_are_not_missed_in_silence(circus, service, body, warns):
-    run = run_step(circus, get(service(lambda _: body).url, paging={}))
-    assert run["output"]["body"] == [1]
-    assert any("has no Link header" in entry["message"] for entry in circus.log(run)) is warns
+def test_a_cursor_can_go_in_the_data(circus, service):
+    def answer(received):
+        after = received.body["variables"].get("after", 0)
+        return {"rows": ROWS[after : after + 2], "pageInfo": {"end": after + 2, "hasNextPage": after < 3}}
+
+    shop = service(answer)
+    paging = {"by": "cursor", "nextField": "pageInfo.end", "parameter": "variables.after", "place": "body"}
+    assert run_step(circus, post(shop.url, json={"variables": {"n": 2}}, paging=paging))["output"]["body"] == ROWS
+    assert (shop.received[-1].path, shop.bodies[-1]) == ("/", {"variables": {"n": 2, "after": 4}})
 
 
 def test_a_key_in_the_address_reaches_every_page_and_stays_out_of_history(circus, service):

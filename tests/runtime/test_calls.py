@@ -204,4 +204,7 @@ def test_notify_sends_in_order_one_at_a_time_and_stops_at_a_failure(circus, serv
         (t, 0) for t in "abcd"
     ]
     assert len({received.headers["idempotency-key"] for received in hook.received}) == 4
-    assert (run["code"], run["message"]) == ("NODE_FAILED", "“tell” failed: 500 Internal Server Error.")
+    assert (run["code"], run["message"]) == (
+        "NODE_FAILED",
+        "“tell” failed: 127.0.0.1 answered 500 Internal Server Error.",
+    )

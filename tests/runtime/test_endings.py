@@ -30,7 +30,7 @@ def test_an_output_that_cannot_be_filled_in_fails_the_run(circus):
 def test_an_unwired_error_route_names_the_step_and_the_cause(circus, service):
     run = circus.run(flow("start > price > end", price=get(service(lambda _: 404).url)))
     assert ending(run) == ("failure", "TRANSITION_NOT_FOUND", "engine", "price")
-    assert run["message"] == "“price” failed: 404 Not Found."
+    assert run["message"] == "“price” failed: 127.0.0.1 answered 404 Not Found."
 
 
 def test_an_error_route_gets_the_incoming_payload_and_the_error(circus, service):

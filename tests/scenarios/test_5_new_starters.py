@@ -47,7 +47,10 @@ def test_a_failed_child_is_seen_from_its_parent_and_a_retry_does_only_that_pair(
     (failed,) = circus.get(f"runs/{run['id']}/steps/?failed=true")["results"]
     child = circus.get(f"runs/{failed['childRunId']}/")
     assert (len(steps), child["parentId"]) == (6, run["id"])
-    assert child["message"] == "No account in Chat for Ben: “Ask for the account” failed: 503 Service Unavailable"
+    assert (
+        child["message"]
+        == "No account in Chat for Ben: “Ask for the account” failed: 127.0.0.1 answered 503 Service Unavailable"
+    )
     assert [entry["message"] for entry in circus.log(run) if entry["nodeId"] == "noteFailure"] == [child["message"]]
 
     broken.clear()

@@ -5,13 +5,14 @@ from __future__ import annotations
 import base64
 from collections.abc import Iterator
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from yarl import URL
 
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form
+from runtime.engine.redaction import as_password
 from runtime.outgoing.credentials.declaring import ConnectionKind, Credentials, secret
 from runtime.outgoing.headers import check_header_name
 from runtime.outgoing.http import Access, Reply, Request, parse_address
@@ -64,18 +65,24 @@ def basic_token(user: str, password: str) -> str:
 
 
 class Web(Credentials):
+    fix_for_403: ClassVar[str] = "check its secret, and its permissions at the service"
+
     address: Annotated[
         BaseAddress,
         Form("Address of the service", "plain", "The secret is sent to this host only.", "https://api.example.com/v1"),
     ]
 
     def access(self, connection: Connection[Any]) -> Access:
-        return Access(parse_address(self.address), connection.may_be_private, self.headers(connection), self.query())
+        origin = parse_address(self.address)
+        return Access(origin, connection.may_be_private, self.headers(connection), self.query(), self.body_fields())
 
     def headers(self, connection: Connection[Any]) -> dict[str, str]:
         return {}
 
     def query(self) -> dict[str, str]:
+        return {}
+
+    def body_fields(self) -> dict[str, str]:
         return {}
 
     def refusal(self, reply: Reply) -> Refusal | None:
@@ -111,8 +118,8 @@ class ApiKey(Web):
 
     key: Annotated[Key, secret("Key")]
     place: Annotated[
-        Literal["header", "query"],
-        Form("Sent", "choice", choices={"header": "In a header", "query": "In the address"}),
+        Literal["header", "query", "body"],
+        Form("Sent", "choice", choices={"header": "In a header", "query": "In the address", "body": "In the data"}),
     ] = "header"
     name: Annotated[
         str, AfterValidator(check_header_name), Form("Under the name", "plain", "The service's manual says which.")
@@ -121,12 +128,23 @@ class ApiKey(Web):
         str,
         Field(max_length=100),
         AfterValidator(check_one_line),
-        Form("Word before the key", "plain", "Some services want one, such as Token.", advanced=True),
+        Form(
+            "Words before the key",
+            "plain",
+            "Some services want them, such as Token or Token token=.",
+            advanced=True,
+            show_if={"place": ["header"]},
+        ),
     ] = ""
     test_path: _TestPath = ""
 
     def headers(self, connection: Connection[Any]) -> dict[str, str]:
-        return {self.name: f"{self.prefix.strip()} {self.key}".strip()} if self.place == "header" else {}
+        prefix = self.prefix.strip()
+        gap, closing = "" if prefix.endswith(("=", '"')) else " ", '"' if prefix.endswith('"') else ""
+        return {self.name: f"{prefix}{gap}{self.key}{closing}".strip()} if self.place == "header" else {}
+
+    def body_fields(self) -> dict[str, str]:
+        return {self.name: self.key} if self.place == "body" else {}
 
     def query(self) -> dict[str, str]:
         return {self.name: self.key} if self.place == "query" else {}
@@ -153,11 +171,12 @@ class Basic(Web):
         return {"Authorization": f"Basic {basic_token(self.user, self.password)}"}
 
     def secrets(self) -> Iterator[str]:
-        yield from (self.password, f"{self.user}:{self.password}", basic_token(self.user, self.password))
+        yield from (as_password(self.password), f"{self.user}:{self.password}", basic_token(self.user, self.password))
 
 
 class OAuth2(Web):
     kind = ConnectionKind("oauth2", "OAuth 2", "shield-check", "A web service where you register an app", _HARMLESS)
+    fix_for_403 = "add the scope that this needs to the connection, and sign in again"
 
     grant: Annotated[
         Literal["code", "client"],
