@@ -32,7 +32,9 @@ class MemoryFilter(filters.FilterSet):  # type: ignore[misc]
         return entries.filter(Q(key__icontains=text) | Q(session_key__icontains=text))
 
 
-class Memory(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[MemoryEntry]):
+class Memory(
+    mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[MemoryEntry]
+):
     serializer_class = MemorySerializer
     pagination_class = NewestFirst
     filter_backends = [filters.DjangoFilterBackend]
@@ -49,7 +51,7 @@ class Memory(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericVi
 
     def get_object(self) -> MemoryEntry:
         entry = super().get_object()
-        require(self.request.user, entry.workspace_id, Right.EDIT)
+        require(self.request.user, entry.workspace_id, Right.VIEW if self.action == "retrieve" else Right.EDIT)
         return entry
 
     def create(self, request: Request) -> Response:

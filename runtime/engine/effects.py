@@ -34,6 +34,10 @@ class Call:
     """Without this, a retry of the run makes even an unsafe call again: the node itself sees to what was done."""
     before_repeating: Callable[[StepError], None] | None = None
     """Told of a failed attempt that the node will not see, because another follows."""
+    changes: bool = False
+    """Though safe to repeat, it changes something, as a PUT or a message does. A retry does not make it again."""
+    subject: Value = None
+    """The request without what may differ between tries, such as a token. By default, the whole request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,9 @@ class Stored:
     request: Value
     lasting: bool = False
     recalls: bool = False
-    """In a retry it is done again, and the operation is told its first result."""
+    """In a retry it is done again, and the operation is told its earlier result if a change rests on that."""
+    summary: str = ""
+    """Only for a change that outlasts the commit: what a person is shown if the run ends before its result comes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +79,8 @@ class Delegated:
     """Tells apart those of one step: in a retry, none stands in for one with another purpose."""
     again: Callable[[Value], "tuple[str, Delegated] | None"] | None = None
     """For a step that is set to try again: if this result is worth that, its cause and what to ask for next."""
+    subject: Value = None
+    """The request without what may differ between tries. By default, the whole request."""
 
 
 Effect: TypeAlias = Call | Sleep | Stored | Delegated

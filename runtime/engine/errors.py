@@ -1,5 +1,6 @@
 """The ways in which a step can fail."""
 
+import math
 from typing import Any, Self
 
 
@@ -25,7 +26,7 @@ class StepError(Exception):
         self.code = code
         self.did_nothing = did_nothing
         self.permanent = permanent
-        self.retry_after_seconds = retry_after_seconds
+        self.retry_after_seconds = math.ceil(retry_after_seconds)  # The journal would give a float back as a Decimal.
         self.details = details
 
     def as_data(self) -> dict[str, Any]:
@@ -54,6 +55,11 @@ class Missing(StepError):
 class TooLarge(StepError):
     def __init__(self, message: str) -> None:
         super().__init__(message, "TOO_LARGE", permanent=True)
+
+
+class InternalError(StepError):
+    def __init__(self) -> None:
+        super().__init__("Circus met a fault of its own; the server's log has the details", "INTERNAL_ERROR")
 
 
 class Terminated(StepError):

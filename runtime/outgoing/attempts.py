@@ -1,23 +1,26 @@
 """One attempt at a call, under the idle timeout."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar, cast
+from typing import Protocol, TypeVar, cast
 from uuid import UUID
 
 from runtime.engine.effects import Call
-from runtime.engine.errors import StepError
+from runtime.engine.errors import InternalError, StepError
 from runtime.engine.redaction import Redactor
 from runtime.engine.values import Value
+from runtime.outgoing.timeouts import Timeout
 from runtime.outgoing.usage import Purse
 
 logger = logging.getLogger(__name__)
 
 
 T = TypeVar("T")
+
+LARGE_BYTES = 1 << 20
+"""Data of over this size counts toward a worker's memory budget, and is worked on beside its event loop."""
 
 PROVIDERS: dict[object, Callable[["Attempt"], object]] = {}
 GATES: list[Callable[[], Awaitable[None]]] = []
@@ -33,6 +36,14 @@ class Site:
     run_id: UUID | None
     """None when one step is tested in the editor."""
     is_test: bool
+
+
+class Resources(Protocol):
+    """What a worker shares out among its runs."""
+
+    async def make_room(self, size_bytes: int) -> None: ...
+
+    async def compute(self, work: Callable[[], T]) -> T: ...
 
 
 @dataclass(slots=True)
@@ -52,21 +63,34 @@ class Attempt:
     purse: Purse = field(default_factory=Purse.outside_a_run)
     show: Callable[[str | None], None] = lambda _: None
     """Shows whoever watches the run a text that is still being written, or with None takes it away."""
-    _timeout: asyncio.Timeout = field(init=False)
+    resources: Resources | None = None
+    """None outside a run."""
+    _timeout: Timeout = field(init=False)
 
     def use(self, protocol: Callable[..., T]) -> T:
         """What the runtime provides under that protocol, such as the workspace's files or connections."""
         return cast("T", PROVIDERS[protocol](self))
 
     def made_progress(self) -> None:
-        if not self._timeout.expired():
-            self._timeout.reschedule(asyncio.get_running_loop().time() + self.idle_seconds)
+        self._timeout.restart()
+
+    async def make_room(self, size_bytes: int) -> None:
+        """Wait until the worker has the memory for a result of about that size. Call it before loading the result."""
+        if self.resources and size_bytes > LARGE_BYTES:
+            with self.off_the_clock():
+                await self.resources.make_room(size_bytes)
+
+    async def compute(self, size_bytes: int, work: Callable[[], T]) -> T:
+        """Do work on data of that size, such as parsing it. If it is large, other runs go on meanwhile."""
+        if not self.resources or size_bytes <= LARGE_BYTES:
+            return work()
+        with self.off_the_clock():
+            return await self.resources.compute(work)
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         """For waits of our own, which are not the other side's silence."""
-        if not self._timeout.expired():
-            self._timeout.reschedule(None)
+        self._timeout.pause()
         try:
             yield
         finally:
@@ -81,7 +105,7 @@ class Attempt:
         try:
             for gate in GATES:
                 await gate()
-            async with asyncio.timeout(self.idle_seconds) as self._timeout:
+            async with Timeout(self.idle_seconds) as self._timeout:
                 return await call.perform(call.request, self)
         except TimeoutError:
             error = StepError(f"there was no answer for {self.idle_seconds:g} s", "NODE_TIMEOUT")
@@ -89,7 +113,7 @@ class Attempt:
             error = raised
         except Exception:
             logger.exception("A fault in a call")
-            error = StepError("Circus met a fault of its own; the server's log has the details", "INTERNAL_ERROR")
+            error = InternalError()
         error.details |= self.details
         error.did_nothing |= not self.has_sent
         if error.code in {"NODE_TIMEOUT", "CONNECTION_LOST"} and self.has_sent and not call.safe_to_repeat:

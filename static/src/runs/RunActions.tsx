@@ -1,6 +1,6 @@
 import { Button, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { FastForward, Hand, RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
@@ -9,6 +9,7 @@ import { Doubts } from "../recovery/Doubts";
 import type { Doubt, Prospect, Prospects } from "../recovery/types";
 import { Confirm } from "../ui/Confirm";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { useRights } from "../workspace/current";
 import { useRun } from "./queries";
 import { isFailure } from "./statuses";
@@ -16,7 +17,7 @@ import type { Run } from "./types";
 
 export function CancelButton({ runId }: { runId: string }) {
   const { canRun } = useRights(useRun(runId).data?.workspace);
-  const cancel = useMutation({
+  const cancel = useAction({
     mutationFn: () => api.post(`runs/${runId}/cancel/`),
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["runs"] }),
     onError: toastError,
@@ -70,7 +71,7 @@ type Asking = Pick<Props, "onStarted"> & { askAgain: () => Promise<Prospects | u
 function Retry({ askAgain, onStarted }: Asking) {
   const [doubted, setDoubted] = useState<Prospect | null>(null);
   const start = ({ runId }: Prospect) => api.post<Run>(`runs/${runId}/retry/`).then(onStarted);
-  const retry = useMutation({
+  const retry = useAction({
     async mutationFn() {
       const now = await askAgain();
       if (!now?.retry) throw new Error(`This run cannot be retried now. ${now?.refusal ?? ""}`);
