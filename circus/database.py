@@ -13,9 +13,12 @@ from django.db.migrations.loader import MigrationLoader
 from circus.schema import make_tables
 
 ADVISORY_LOCK = int.from_bytes(b"circus")
+IDLE_LIMIT = "10s"
 
 
 def migrate() -> None:
+    if connection.vendor == "postgresql":
+        _limit_idle_transactions()
     with _only_migrator():
         if connection.vendor == "sqlite" and not connection.introspection.table_names():
             make_tables()
@@ -36,16 +39,38 @@ def _refuse_later_data(loader: MigrationLoader) -> None:
         )
 
 
+def _limit_idle_transactions() -> None:
+    """A process that freezes inside a transaction must not keep its runs locked.
+
+    The limit is stored for Circus's role in its database, since a pooler passes on no setting of a connection.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT current_setting('idle_in_transaction_session_timeout'), current_database()")
+        limit, database = cursor.fetchone()
+    if limit == IDLE_LIMIT:
+        return
+    with _only_migrator(), connection.cursor() as cursor:
+        cursor.execute(
+            f"ALTER ROLE SESSION_USER IN DATABASE {connection.ops.quote_name(database)} "
+            f"SET idle_in_transaction_session_timeout = '{IDLE_LIMIT}'"
+        )
+    # Only new connections take it up.
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]
+
+
 @contextmanager
 def _only_migrator() -> Iterator[None]:
-    """PostgreSQL may be shared by machines that have no file in common, so there the database holds the lock."""
+    """PostgreSQL may be shared by machines that have no file in common, so there the database holds the lock.
+
+    It belongs to a transaction on a second connection: behind a pooler, a session's lock might never be released.
+    """
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
-            try:
-                yield
-            finally:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])
+        connection.ensure_connection()
+        with connection.pool.connection() as holder, holder.transaction():  # type: ignore[attr-defined]
+            holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            holder.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+            yield
     else:
         with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -18,11 +18,11 @@ if "sqlite" in _database["ENGINE"]:
     _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": _pragmas}
 else:
     _database["CONN_HEALTH_CHECKS"] = True
+    # Behind a pooler such as PgBouncer, a cursor does not outlast its transaction.
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True
     _database["OPTIONS"] = {
         "pool": {"min_size": 2, "max_size": env.int("CIRCUS_DATABASE_CONNECTIONS", 16), "timeout": 5},
         "connect_timeout": 5,
-        # A process that freezes inside a transaction must not keep its runs locked.
-        "options": "-c idle_in_transaction_session_timeout=10s",
         **_database.get("OPTIONS", {}),
     }
 DATABASES = {"default": _database}
@@ -30,6 +30,9 @@ DATABASES = {"default": _database}
 CHANNEL_LAYERS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+    if REDIS_URL.startswith("rediss://") and "ssl_cert_reqs=" not in REDIS_URL:
+        # Unlike the channel layer, Kombu takes any certificate unless it is told otherwise.
+        CELERY_BROKER_URL += f"{'&' if '?' in REDIS_URL else '?'}ssl_cert_reqs=required"
     # The thread that renews leases also sends offers, so one that cannot be sent must fail well within a lease.
     _impatient = {"max_retries": 0, "socket_timeout": 3, "socket_connect_timeout": 2}
     CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False, **_impatient}

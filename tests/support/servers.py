@@ -22,14 +22,14 @@ def free_port():
 
 
 class Redis:
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *options):
+        self.port, self._options = free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
         program = shutil.which("redis-server") or shutil.which("valkey-server")
-        command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *self._options]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         self.pid = self._process.pid
         until(self.flush)
