@@ -18,7 +18,7 @@ Circus: draw a flow in the browser, run it, and see how it ended.
   circus import FILE... [--publish]          Make or update flows from such files
   circus web, circus worker                  Start one process of a larger installation
   circus backup FILE                         Write everything to one file, while Circus runs
-  circus restore FILE                        Fill an empty installation from a backup, switched off
+  circus restore FILE --key KEY_FILE         Fill an empty installation from a backup, switched off
   circus switch-on                           Let a restored copy run flows and send
   circus rotate-key                          Encrypt every secret anew under a new key
   circus tidy                                Apply retention and free the disk now

@@ -1,15 +1,11 @@
 """The files in which an installation keeps the keys that its environment does not give."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO
 
 from django.conf import settings
 
 from runtime.connections.models import StoredConnection
+from runtime.housekeeping.private_files import private_file
 from runtime.models import Secret
 from runtime.secrets import decrypt
 
@@ -35,21 +31,3 @@ def unreadable_secret() -> str | None:
 def store_keys(name: str, keys: list[str]) -> None:
     with private_file(settings.DATA_DIR / f"{name}.key") as file:
         file.write("\n".join(keys).encode())
-
-
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """Readable by its owner alone. It appears whole or not at all, even across a power cut."""
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
-        try:
-            yield draft
-            draft.flush()
-            os.fsync(draft.fileno())
-            Path(draft.name).replace(path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

@@ -111,7 +111,7 @@ def store(release):
         }
         circus.stop()
         STORED.mkdir(exist_ok=True)
-        circus.command("backup", str(STORED / f"{release}.backup"))
+        circus.command("backup", str(STORED / f"{release}.backup"), "--with-keys")
     (STORED / f"{release}.json").write_text(json.dumps(known, indent=1, ensure_ascii=False) + "\n")
 
 

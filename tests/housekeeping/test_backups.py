@@ -3,12 +3,16 @@
 import json
 import shutil
 import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 from cryptography.fernet import Fernet
 
+from runtime.housekeeping import private_files
+from runtime.housekeeping.backups.frames import reading
 from tests.support.connections import connect, try_out
 from tests.support.files import download, upload
 from tests.support.flows import flow, get, memory, notify, post, start, terminate, wait
@@ -34,6 +38,12 @@ result = json.dumps({
 """
 
 
+def addresses_of(circus, published):
+    """The secret parts of the addresses of its webhook and its form."""
+    ways = circus.get(f"flows/{published['id']}/ways/") | circus.get(f"flows/{published['id']}/")
+    return [ways[name].strip("/").rpartition("/")[2] for name in ("webhookUrl", "formUrl")]
+
+
 @pytest.fixture(scope="module")
 def original():
     """A stopped installation on SQLite, with a backup that was made while it took runs."""
@@ -41,6 +51,8 @@ def original():
         made.connection = connect(made, "bearer", address=made.shop.url, token="the-shop-token")
         call = get(made.shop.url, connection=made.connection)
         made.caller = made.publish(flow("start > call > tell", call=call, tell=notify(f"{made.shop.url}/hidden")))
+        made.public = made.publish(flow("start > end", start=start(webhook={}, form={})))
+        made.addresses = addresses_of(made, made.public)
         made.timed = made.publish(flow("start > end", start=start(schedule={})))
         made.counter = made.publish(flow("start > add > end", add=memory("add", "persist", value=1)))
         made.file = upload(made, made.counter, "a.bin", bytes(range(256)) * 9000)
@@ -52,6 +64,7 @@ def original():
         made.expect(200, "PUT", "workspaces/1/alert-rule/", {})
         until(lambda: made.get("alerts/")["results"])
         backing_up = commands(PAGE, "Backing up")[0]
+        made.key = made.folder / "data/encryption.key"
         made.backup = made.folder / backing_up.split()[-1]
         with ThreadPoolExecutor() as pool:
             saving = pool.submit(follow, backing_up, made)
@@ -65,15 +78,22 @@ def original():
 def empty_beside_the_backup(installation, original, size="memory", **options):
     copy = installation(size, with_admin=False, start=False, **options)
     shutil.copy(original.backup, copy.folder)
+    shutil.copy(original.key, copy.folder)
     copy.token = original.token
     return copy
 
 
-def test_a_backup_is_private_says_that_it_has_the_key_and_replaces_no_file(original):
+def test_a_backup_is_private_gives_its_reader_no_way_in_and_replaces_no_file(original):
     before = original.backup.read_bytes()
 
     assert stat.S_IMODE(original.backup.stat().st_mode) == 0o600
-    assert "can read every secret" in original.said
+    assert f"Keep a copy of {original.key}" in original.said
+    with original.backup.open("rb") as file:
+        content = repr(list(reading(file)))
+    keys = [path.read_text() for path in original.key.parent.glob("*.key")]
+    password_hash = in_shell(original, "from accounts.models import User; result = User.objects.get().password")
+    assert (len(keys), "a needle" in content) == (2, True)
+    assert not [text for text in (*keys, *original.addresses, password_hash, "the-shop-token") if text in content]
     assert "exists already" in attempt(original, "backup", original.backup).stderr
     assert original.backup.read_bytes() == before
 
@@ -81,7 +101,7 @@ def test_a_backup_is_private_says_that_it_has_the_key_and_replaces_no_file(origi
 def test_a_copy_on_postgresql_takes_a_new_key_and_sends_nothing_until_it_is_switched_on(installation, original):
     old, new = new_key(), new_key()
     copy = empty_beside_the_backup(installation, original, "postgres", environment={"CIRCUS_ENCRYPTION_KEY": old})
-    assert "switched off" in attempt(copy, "restore", original.backup).stdout
+    assert "switched off" in attempt(copy, "restore", original.backup, "--key", original.key).stdout
     follow(commands(PAGE, "Changing the encryption key")[-1], copy, CIRCUS_ENCRYPTION_KEY=f"{new},{old}")
     copy.environment["CIRCUS_ENCRYPTION_KEY"] = new
     wind_back(copy, [original.timed], 14 * 24 * 3600)
@@ -119,6 +139,9 @@ def test_a_backup_is_of_one_moment_and_its_open_runs_go_on(installation, origina
     assert {run["status"] for run in runs} == {"success"}
     assert copy.run(original.counter)["output"]["value"] == len(runs) + 1
     assert copy.read(original.open_run)["status"] == "waiting"
+    assert addresses_of(copy, original.public) == original.addresses
+    for name in ("encryption.key", "secret.key"):
+        assert (copy.folder / "circus-restored" / name).read_text() == (original.key.parent / name).read_text()
 
 
 def test_every_row_survives_the_way_to_postgresql_and_back(installation, original, postgres):
@@ -127,7 +150,8 @@ def test_every_row_survives_the_way_to_postgresql_and_back(installation, origina
     backing_up, restoring, switching_on = commands(PAGE, "From SQLite to PostgreSQL")
     for source, target in ((original, there), (there, back)):
         follow(backing_up.replace("FILE", file := str(target.folder / "moved")), source)
-        follow(restoring.replace("FILE", file), target)
+        shutil.copy(original.key, target.folder)
+        follow(f"{restoring.replace('FILE', file)} --key encryption.key", target)
 
     rows = json.loads(in_shell(original, EVERY_ROW))
     assert json.loads(in_shell(back, EVERY_ROW)) == rows
@@ -137,17 +161,40 @@ def test_every_row_survives_the_way_to_postgresql_and_back(installation, origina
 
 def test_a_damaged_backup_or_one_without_its_key_restores_nothing_unless_told_to(installation, original):
     copy = installation("memory", with_admin=False, start=False)
-    cut, keyless, key = copy.folder / "cut", copy.folder / "keyless", original.folder / "data/encryption.key"
-    cut.write_bytes(original.backup.read_bytes()[:-20])
-    assert "does not hold the encryption key" in original.command("backup", str(keyless), "--without-keys")
+    cut, whole, key = copy.folder / "cut", copy.folder / "whole", original.key
+    assert "can read every secret" in original.command("backup", str(whole), "--with-keys")
+    cut.write_bytes(whole.read_bytes()[:-20])
 
     assert "damaged or cut short" in attempt(copy, "restore", cut).stderr
-    assert "holds no encryption key" in attempt(copy, "restore", keyless).stderr
-    assert "Restored" in attempt(copy, "restore", keyless, CIRCUS_ENCRYPTION_KEY=key.read_text()).stdout
+    assert "holds no encryption key" in attempt(copy, "restore", original.backup).stderr
+    assert "holds no key" in attempt(copy, "restore", original.backup, "--key", cut).stderr
+    assert "Restored" in attempt(copy, "restore", whole).stdout
+    assert (copy.folder / "data/encryption.key").read_text() == key.read_text()
 
     lost = installation("memory", with_admin=False, start=False)
-    assert "Restored" in follow(f"{commands(PAGE, 'Backing up')[-1]} {keyless}", lost)
+    assert "Restored" in follow(f"{commands(PAGE, 'Backing up')[-1]} {original.backup}", lost)
+    with lost.database() as database:
+        renewed = {address for (address,) in database.execute("SELECT webhook_key FROM runtime_flow")}
+    assert {len(address) for address in renewed - set(original.addresses)} == {32}
     assert "The database went from" in follow(*commands(PAGE, "Retention"), lost)
+
+
+@pytest.mark.parametrize("is_on_a_share", [False, True])
+def test_a_writer_that_is_killed_leaves_nothing_behind_for_long(tmp_path, is_on_a_share):
+    program = f"""
+import os, pathlib, runpy
+private_file = runpy.run_path({private_files.__file__!r})["private_file"]
+if {is_on_a_share}: del os.O_TMPFILE
+with private_file(pathlib.Path("killed.backup")) as file:
+    file.write(bytes(100_000))
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False).returncode == -9
+    assert len(list(tmp_path.iterdir())) == is_on_a_share
+
+    with private_files.private_file(tmp_path / "next.backup") as file:
+        file.write(b"Whole")
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("next.backup", b"Whole")]
 
 
 def test_a_backup_made_without_the_servers_key_does_not_pretend_to_have_it(original, tmp_path):

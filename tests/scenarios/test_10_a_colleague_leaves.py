@@ -71,7 +71,7 @@ def test_a_colleague_is_shut_out_their_edit_undone_and_a_backup_restored(install
     page.close()
     circus.kill()
     copy = installation("memory", with_admin=False, start=False)
-    copy.command("restore", str(backup))
+    copy.command("restore", str(backup), "--key", str(circus.folder / "data/encryption.key"))
     copy.token = circus.token
     copy.start()
     shop.received.clear()

@@ -15,11 +15,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
+        parser.add_argument("--key", type=Path, metavar="FILE", help="A copy of the original's encryption.key.")
         parser.add_argument("--without-secrets", action="store_true", help="Go on although the encryption key is lost.")
 
-    def handle(self, *, file: Path, without_secrets: bool, **_: Any) -> str:
+    def handle(self, *, file: Path, key: Path | None, without_secrets: bool, **_: Any) -> str:
         try:
-            heading, counts = restore(file, migrate, without_secrets=without_secrets)
+            given_keys = key.read_text(errors="replace").replace(",", " ").split() if key else []
+            heading, counts = restore(file, migrate, without_secrets=without_secrets, given_keys=given_keys)
         except BackupError as error:
             raise CommandError(error) from None
         except OSError as error:

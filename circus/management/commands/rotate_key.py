@@ -27,4 +27,7 @@ class Command(BaseCommand):
             fcntl.flock(lock, fcntl.LOCK_EX)
             count = rotate_key()
         record(COMMAND_LINE, None, "changed the encryption key")
-        return f"Values encrypted anew: {count:,}. Make a new backup: earlier ones still open with the old key."
+        return (
+            f"Values encrypted anew: {count:,}. Keep a copy of the new key, and make a new backup. "
+            "Earlier backups need the old key."
+        )

@@ -1,6 +1,7 @@
 """The file: one Zstandard stream of MessagePack frames, each after its length.
 
-A `Heading` comes first. Each table then has a frame with its name and columns, and one for each row. A null ends it.
+A `Heading` comes first. Each table then has a frame with its name, its columns and which of those are encrypted, and
+one frame for each row. A null ends it.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,9 +24,11 @@ class Heading(msgspec.Struct):
     made_at: datetime
     migrations: list[tuple[str, str]]
     keys: dict[str, list[str]]
-    """Those that the file carries."""
+    """Those that the file carries in the clear."""
     proof: str
     """Something under the encryption key, by which a restore knows whether it has that key."""
+    encrypted_keys: str | None = None
+    """All the keys as JSON, under the encryption key, so that the one key restores everything."""
 
 
 @contextmanager

@@ -1,18 +1,21 @@
 """Reading a backup into an empty installation, which then stays switched off."""
 
+import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import User, Workspace
+from runtime.housekeeping.backups.credentials import decrypted_rows
 from runtime.housekeeping.backups.frames import BackupError, Heading, reading
 from runtime.housekeeping.backups.schema import applied_migrations, tables_after
 from runtime.housekeeping.keys import ENCRYPTION, is_from_environment, store_keys
@@ -27,29 +30,50 @@ from runtime.store.workers import any_worker_alive
 _EMPTY = "Restore into a new data folder (CIRCUS_DATA_DIR) or a new database (DATABASE_URL)."
 
 
-def restore(path: Path, migrate: Callable[[], None], *, without_secrets: bool) -> tuple[Heading, Counter[str]]:
+def restore(
+    path: Path, migrate: Callable[[], None], *, without_secrets: bool, given_keys: Sequence[str] = ()
+) -> tuple[Heading, Counter[str]]:
     """All the rows arrive or none. `migrate` brings those of an earlier release up to date."""
     _require_no_data()
     with path.open("rb") as file:
         frames = reading(file)
         heading = msgspec.convert(next(frames), Heading)
-        if ENCRYPTION not in heading.keys and decrypt(heading.proof) is None and not without_secrets:
-            raise BackupError(
-                "The backup holds no encryption key, and this installation has another. Give the original's in "
-                "CIRCUS_ENCRYPTION_KEY. If it is lost, add --without-secrets and enter every secret again."
-            )
+        keys = _originals_keys(heading, given_keys, without_secrets=without_secrets)
         tables = tables_after(heading.migrations)
         _make_tables(heading.migrations)
         try:
-            counts = _load(heading, tables, frames)
+            counts = _load(heading, keys, tables, frames)
         except DatabaseError as error:
             raise BackupError(f"The database refused the backup, so nothing was restored: {error}") from None
     migrate()
     if connection.vendor == "postgresql":  # Until autovacuum came round, every query would be planned for empty tables.
         Sql().execute("ANALYZE")
     if is_from_environment(ENCRYPTION):
-        encrypt_anew(list(dict.fromkeys([*settings.ENCRYPTION_KEYS(), *heading.keys.get(ENCRYPTION, [])])))
+        encrypt_anew(list(dict.fromkeys([*settings.ENCRYPTION_KEYS(), *keys.get(ENCRYPTION, [])])))
     return heading, counts
+
+
+def _originals_keys(heading: Heading, given: Sequence[str], *, without_secrets: bool) -> dict[str, list[str]]:
+    """Empty if the encryption key is lost."""
+    candidates = [*heading.keys.get(ENCRYPTION, given), *settings.ENCRYPTION_KEYS()]
+    try:
+        cipher = MultiFernet(map(Fernet, candidates))
+        cipher.decrypt(heading.proof)
+    except ValueError:
+        raise BackupError("The file after --key holds no key. Give a copy of the original's encryption.key.") from None
+    except InvalidToken:
+        if without_secrets:
+            return {}
+        raise BackupError(
+            f"The backup holds no encryption key, and {'the one given' if given else 'this installation’s'} does not "
+            "open it. Name a copy of the original's encryption.key after --key, or give it in CIRCUS_ENCRYPTION_KEY. "
+            "If it is lost, add --without-secrets: secrets, passwords, and the addresses of webhooks and forms are "
+            "then lost with it."
+        ) from None
+    keys = json.loads(cipher.decrypt(heading.encrypted_keys)) if heading.encrypted_keys else heading.keys
+    # A data folder that has the key already may also have a later one, which later backups need.
+    own = settings.ENCRYPTION_KEYS() if decrypt(heading.proof) is not None else []
+    return {**keys, ENCRYPTION: list(dict.fromkeys([*own, *keys.get(ENCRYPTION, given)]))}
 
 
 def _require_no_data() -> None:
@@ -70,9 +94,11 @@ def _make_tables(migrations: list[tuple[str, str]]) -> None:
 
 
 @transaction.atomic
-def _load(heading: Heading, tables: dict[str, Table], frames: Iterator[Any]) -> Counter[str]:
+def _load(
+    heading: Heading, keys: dict[str, list[str]], tables: dict[str, Table], frames: Iterator[Any]
+) -> Counter[str]:
     """Foreign keys are checked at the commit, so the order of the tables does not matter."""
-    sql = Sql()
+    sql, cipher = Sql(), MultiFernet(map(Fernet, keys.get(ENCRYPTION) or settings.ENCRYPTION_KEYS()))
     if connection.vendor == "postgresql":
         sql.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
     for name in tables:  # Migrations make rows too, and the backup has its own of those.
@@ -84,13 +110,14 @@ def _load(heading: Heading, tables: dict[str, Table], frames: Iterator[Any]) -> 
             continue
         table = tables[about["table"]]
         fields = {field.name: field for field in table._meta.local_concrete_fields}
-        counts[about["table"]] = _insert(table, [fields[name] for name in about["columns"]], group)
+        rows = decrypted_rows(group, about, cipher)
+        counts[about["table"]] = _insert(table, [fields[name] for name in about["columns"]], rows)
     for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
         sql.execute(statement)
     Standby.objects.create(backed_up_at=heading.made_at)
-    for name, keys in heading.keys.items():
+    for name, values in keys.items():
         if not is_from_environment(name):
-            store_keys(name, keys)
+            store_keys(name, values)
     return counts
 
 
