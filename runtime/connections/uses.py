@@ -1,13 +1,7 @@
-"""Which flows use which connections."""
+"""Whether the connections that a flow names can be used."""
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from uuid import UUID
+from collections.abc import Iterator
 
-from django.db.models import TextField
-from django.db.models.functions import Cast
 from pydantic import BaseModel
 
 from runtime.connections.models import StoredConnection
@@ -15,33 +9,9 @@ from runtime.connections.opening import find_connection
 from runtime.engine.forms import Form
 from runtime.engine.plan import Plan
 from runtime.engine.problems import Problem
-from runtime.models import Flow
 from runtime.outgoing.connections import WIDGET
 from runtime.outgoing.credentials import KINDS
 from runtime.outgoing.credentials.web import OAuth2
-
-_ID = re.compile(r'"([0-9a-f-]{36})"')
-
-
-@dataclass(frozen=True)
-class Use:
-    flow_id: UUID
-    name: str
-    published: bool
-    """The published version uses it, and not only the draft."""
-
-
-def uses_of(connections: Collection[StoredConnection]) -> dict[UUID, list[Use]]:
-    uses: dict[UUID, list[Use]] = defaultdict(list)
-    flows = Flow.objects.filter(workspace__in={each.workspace_id for each in connections}).order_by("name")
-    texts = Cast("draft__file", TextField()), Cast("published__file", TextField())
-    wanted = {(each.workspace_id, str(each.pk)): each.pk for each in connections}
-    for flow_id, workspace_id, name, draft, live in flows.values_list("pk", "workspace", "name", *texts).iterator(100):
-        in_live = set(_ID.findall(live or ""))
-        for key in in_live.union(_ID.findall(draft or "")):
-            if connection_id := wanted.get((workspace_id, key)):
-                uses[connection_id].append(Use(flow_id, name, key in in_live))
-    return uses
 
 
 def _chosen(settings: BaseModel) -> Iterator[tuple[str, str, Form]]:
@@ -68,7 +38,7 @@ def connection_problems(plan: Plan, workspace_id: int) -> Iterator[Problem]:
                 message = f"{node.name}: The connection “{stored.name}” is of the wrong kind. Choose another."
                 yield Problem("BAD_CONFIG", node.node_id, message, setting=setting)
             elif needs_sign_in(stored):
-                message = f"{node.name}: Nobody has signed in to “{stored.name}” yet. Do so on the Connections page."
+                message = f"{node.name}: “{stored.name}” is not signed in. Sign in on the Connections page."
                 yield Problem("NOT_SIGNED_IN", node.node_id, message, setting=setting)
 
 
