@@ -7,6 +7,7 @@ from circus.settings.environment import DATA_DIR, env
 REDIS_URL: str = env.str("REDIS_URL", "")
 ALLOW_HOSTS: list[str] = env.str("CIRCUS_ALLOW_HOSTS", "").replace(",", " ").split()
 SESSION_MEMORY_HOURS: float = env.float("CIRCUS_SESSION_MEMORY_HOURS", 24)
+WORKER_MEMORY_MIB: int = env.int("CIRCUS_WORKER_MEMORY_MIB", 256)
 
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "circus.sqlite3"}
 if env.str("DATABASE_URL", ""):
