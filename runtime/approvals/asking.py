@@ -11,6 +11,7 @@ from runtime.approvals.details import shown_details
 from runtime.approvals.models import Addressee, Approval
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value, dump_json, quote, wrong_value
+from runtime.models import Run
 from runtime.store.leases import Ticket
 from runtime.store.orders import LATER, Order
 from runtime.store.retrying import tries_of
@@ -32,7 +33,10 @@ def ask_approval(_: Outbox, order: Order) -> Value:
         raise wrong_value(question, f"cannot be a question, which has 1 to {MAX_QUESTION_CHARACTERS:,} characters")
     members = roles_of_members(run.workspace_id)
     addressees = [Addressee(email=email, is_guest=email not in members) for email in ask["people"]]
-    people = audience(run.workspace_id, ask["role"], addressees)
+    starter = "" if run.is_test or ask.get("starterMayAnswer") else _starter_of(run)
+    people = audience(run.workspace_id, ask["role"], addressees, starter)
+    if not ask["canMail"] and members.keys().isdisjoint(people):  # The others would never hear of it.
+        starter, people = "", audience(run.workspace_id, ask["role"], addressees)
     is_in_an_inbox = not members.keys().isdisjoint(people)
     if not people:
         raise StepError("there is nobody to ask; choose people who are still here, or a role", "NOBODY_TO_ASK")
@@ -49,6 +53,7 @@ def ask_approval(_: Outbox, order: Order) -> Value:
         details=shown_details(run.workspace_id, ask["details"]),
         fields=ask["fields"],
         role=ask["role"],
+        starter=starter,
         asked_at=now,
         due_at=now + timedelta(seconds=order.request["seconds"]),
     )
@@ -57,6 +62,18 @@ def ask_approval(_: Outbox, order: Order) -> Value:
     Addressee.objects.bulk_create(addressees)
     reached = [email for email in people if ask["canMail"] or email in members]
     return approval.result() | {"people": reached, "isInAnInbox": is_in_an_inbox}
+
+
+def _starter_of(run: Ticket) -> str:
+    """The address of whoever gave the input: a sub flow or a retry only carries on what that person began."""
+    runs = Run.objects.values_list("first_try_id", "parent_id", "started_by__email")
+    run_id, email = run.id, None
+    while found := runs.filter(pk=run_id).first():
+        first_try_id, parent_id, email = found
+        if not (earlier_id := parent_id or first_try_id):
+            break
+        run_id = earlier_id
+    return email or ""
 
 
 def _settled_before(run: Ticket, digest: str) -> Approval | None:

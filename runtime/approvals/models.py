@@ -28,6 +28,11 @@ class Approval(models.Model):
     details = JsonText(help_text="Each has a label, and a text or a file.")
     fields = JsonText()
     role = models.CharField(max_length=16, blank=True, help_text="Members with this role or a higher one may answer.")
+    starter = models.CharField(
+        max_length=254,
+        db_default="",
+        help_text="Who started the run. The role skips them while another can answer.",
+    )
     asked_at = models.DateTimeField()
     reminded_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField()

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from runtime.api.serializers import AnyJson
-from runtime.approvals.answering import MAX_COMMENT_CHARACTERS, asked_fields
+from runtime.approvals.answering import MAX_COMMENT_CHARACTERS, asked_fields, why_closed
 from runtime.approvals.models import Approval
 from runtime.engine.values import Value
 
@@ -22,6 +22,10 @@ class ApprovalSerializer(serializers.Serializer[Approval]):
     remindedAt = serializers.DateTimeField(source="reminded_at", allow_null=True)
     dueAt = serializers.DateTimeField(source="due_at")
     answer = serializers.SerializerMethodField()
+    closed = serializers.SerializerMethodField(help_text="Why it can no longer be answered.")
+
+    def get_closed(self, approval: Approval) -> str | None:
+        return None if approval.is_open else why_closed(approval)
 
     def get_asks(self, approval: Approval) -> list[dict[str, Value]]:
         return [field.model_dump(exclude={"example"}) | {"label": field.title} for field in asked_fields(approval)]

@@ -94,6 +94,9 @@ class Approval(Node):
     role: Annotated[
         Literal["", "owner", "editor", "operator", "viewer"], Form("Also ask", "choice", choices=_ROLES)
     ] = ""
+    starter_may_answer: Annotated[
+        bool, Form("Whoever started the run may answer too", "toggle", "Otherwise only if named above, or if alone.")
+    ] = False
     details: Annotated[Pairs, Form("Show them", "pairs", "What they need to know. Files can be opened.")] = {}
     connection: Annotated[
         str, connection_form("Mail them through", Smtp, "Without this, they find it in their inbox here.")
@@ -136,6 +139,8 @@ class Approval(Node):
         details, node_id = templates.pairs(self.details), templates.node_id
         fields = [(field.model_dump(by_alias=True), templates.value(field.value)) for field in self.fields]
         fixed = {"nodeId": node_id, "role": self.role, "canMail": bool(self.connection)}
+        if self.starter_may_answer:  # Left out otherwise, since kept tests compare what is asked.
+            fixed["starterMayAnswer"] = True
 
         def act(scope: Scope) -> Steps:
             ask = fixed | {"question": question(scope), "people": emails_in(people(scope)), "details": details(scope)}

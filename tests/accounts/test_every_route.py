@@ -102,7 +102,7 @@ class Things:
 
     @cached_property
     def editors_approval(self):
-        run = self.maker.begin(self.publish(asking(approval(question=PRIVATE, role="editor"))))
+        run = self.maker.begin(self.publish(asking(approval(question=PRIVATE, role="editor", starterMayAnswer=True))))
         return request_for(self.maker, run)["id"]
 
     @cached_property

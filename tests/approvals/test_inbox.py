@@ -6,8 +6,9 @@ from datetime import datetime
 import pytest
 
 from tests.support.approvals import answer, approval, asking, open_requests, request_for
-from tests.support.flows import each, flow, get, terminate
+from tests.support.flows import each, flow, get, sub_flow, terminate
 from tests.support.people import member_of, outsider_to
+from tests.support.team import new_team
 from tests.support.waiting import until
 
 
@@ -62,10 +63,37 @@ def test_only_those_who_are_named_or_have_the_role_can_see_and_answer(circus):
     viewer, operator, editor = (member_of(circus, role) for role in ("viewer", "operator", "editor"))
     outsider = outsider_to(circus)
     run = circus.begin(asking(approval(role="editor", people=[viewer.email.upper(), outsider.email])))
-    request = request_for(circus, run)
+    request = request_for(editor, run)
     assert [len(open_requests(person, run)) for person in (viewer, operator, editor, outsider)] == [1, 0, 1, 0]
     assert [answer(person, request)[0] for person in (operator, outsider, viewer)] == [404, 404, 200]
     assert circus.finish(run)["output"]["approval"]["by"] == viewer.email
+
+
+def test_a_role_leaves_out_whoever_started_the_run_while_someone_else_can_answer(either, service):
+    team, statuses = new_team(either), iter([500, 200])
+    owner, editor = team.owner, team.editor
+
+    def who_is_asked(run):
+        asked_in = {"id": until(lambda: next(editor.every(f"runs/?flow={run['flowId']}&status=waiting"), None))["id"]}
+        return [bool(open_requests(person, asked_in)) for person in (owner, editor)]
+
+    child = owner.publish(asking(approval(role="editor")))
+    nodes = {"call": get(service(lambda _: next(statuses)).url), "down": terminate(), "sub": sub_flow(child)}
+    failed = editor.run(owner.publish(flow("start > call > sub:success > end; call:error > down", **nodes)))
+    owner.expect(201, "POST", f"runs/{failed['id']}/retry/")
+    assert who_is_asked({"flowId": child["id"]}) == [True, False]
+    (request,) = owner.every("approvals/")
+    assert answer(editor, request)[0] == 404
+    for step in (approval(role="editor", starterMayAnswer=True), approval(role="editor", people=[editor.email])):
+        assert who_is_asked(editor.begin(asking(step))) == [True, True]
+    assert who_is_asked(owner.begin(asking(approval(role="owner")))) == [True, False]
+
+    run = owner.begin(asking(approval(role="editor")))
+    assert who_is_asked(run) == [False, True]
+    owner.expect(200, "PUT", f"workspaces/{owner.workspace}/members/{editor.id}/", {"role": "viewer"})
+    assert who_is_asked(run) == [True, False]
+    for waiting in owner.every("runs/?status=open"):
+        owner.cancel(waiting)
 
 
 def test_a_cancelled_run_takes_its_request_with_it(circus):

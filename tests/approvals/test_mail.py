@@ -21,7 +21,8 @@ def links(smtp, count):
 
 def test_opening_the_link_decides_nothing_and_posting_its_form_decides_once(circus, smtp):
     fields = [{"name": "sum", "type": "number"}, {"name": "urgent", "type": "boolean", "value": True}]
-    step = approval(question="Pay <b>it</b>?", people=[GUEST], connection=smtp.connection(circus), fields=fields)
+    people = [GUEST, circus.email]
+    step = approval(question="Pay <b>it</b>?", people=people, connection=smtp.connection(circus), fields=fields)
     run = circus.begin(asking(step))
     link, other = (links(smtp, 2)[email] for email in (GUEST, circus.email))
     assert len({mail["Message-ID"] for mail in smtp.mails}) == 2
@@ -87,7 +88,7 @@ def test_a_refused_mail_is_logged_if_someone_can_still_answer_and_else_fails_the
     assert (
         "550 No such person" in circus.run(asking(approval(role="", people=[GUEST], connection=connection)))["message"]
     )
-    run = circus.begin(asking(approval(people=[GUEST], connection=connection)))
+    run = circus.begin(asking(approval(people=[GUEST, circus.email], connection=connection)))
     until(lambda: any("550 No such person" in entry["message"] for entry in circus.log(run)))
     assert answer(circus, request_for(circus, run))[0] == 200
     assert circus.finish(run)["status"] == "success"
