@@ -14,7 +14,7 @@ export interface FlowNode {
   config?: JsonObject;
   retry?: { attempts: number; waitSeconds: number } | null;
   timeoutSeconds?: number | null;
-  pin?: { port: string; payload: Json } | null;
+  pin?: { port: string; payload: Json; runIds?: string[] } | null;
 }
 
 export interface Wire {

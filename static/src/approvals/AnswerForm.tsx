@@ -1,12 +1,12 @@
 import { Alert, Button, Group, Textarea } from "@mantine/core";
 import { Check, X } from "lucide-react";
-import { type MouseEvent, useState } from "react";
+import { useState } from "react";
 import { ApiError, api } from "../api/client";
 import type { Json } from "../api/json";
 import { queryClient } from "../api/queries";
 import { ValueInput } from "../data/ValueInput";
-import { toastError } from "../ui/toast";
 import { useAction } from "../ui/useAction";
+import classes from "./Inbox.module.css";
 import type { Decision, Request } from "./requests";
 
 export function AnswerForm({
@@ -24,17 +24,18 @@ export function AnswerForm({
     mutationFn: (decision: Decision) =>
       api.post<Request>(`approvals/${request.id}/answer/`, { decision, comment, fields }),
     onSuccess: onAnswered,
-    // The request is about to leave the list, and would take an alert with it.
-    onError: (error) => error instanceof ApiError && error.status === 409 && toastError(error),
     onSettled: () => void queryClient.invalidateQueries({ queryKey: ["approvals"] }),
   });
   const button = (decision: Decision) => ({
     size: "md",
     disabled: answering.isPending,
     loading: answering.isPending && answering.variables === decision,
-    // The second click of a double click would be refused, or land on the request that has moved up.
-    onClick: ({ detail }: MouseEvent) => detail < 2 && answering.mutate(decision),
+    onClick: () => answering.mutate(decision),
   });
+  const isTooLate = answering.error instanceof ApiError && answering.error.status === 409;
+  const closed = answering.isPending
+    ? null
+    : (request.closed ?? (isTooLate ? answering.error?.message : null));
   return (
     <>
       {request.asks.map(({ name, label, help, type, choices, required }) => (
@@ -53,19 +54,25 @@ export function AnswerForm({
         value={comment}
         onChange={(event) => setComment(event.currentTarget.value)}
       />
-      {answering.error && (
+      {answering.error && !isTooLate && (
         <Alert color="red" p="sm">
           {answering.error.message}
         </Alert>
       )}
-      <Group grow gap="sm" maw={360}>
-        <Button {...button("approved")} leftSection={<Check size={17} />}>
-          Approve
-        </Button>
-        <Button {...button("rejected")} variant="light" color="red" leftSection={<X size={17} />}>
-          Reject
-        </Button>
-      </Group>
+      {closed ? (
+        <p className={classes.closed} role="status">
+          {closed}
+        </p>
+      ) : (
+        <Group grow gap="sm" maw={360}>
+          <Button {...button("approved")} leftSection={<Check size={17} />}>
+            Approve
+          </Button>
+          <Button {...button("rejected")} variant="light" color="red" leftSection={<X size={17} />}>
+            Reject
+          </Button>
+        </Group>
+      )}
     </>
   );
 }

@@ -21,26 +21,21 @@ function Requests({ answered }: { answered: boolean }) {
   if (fresh.length > 0) setPlaced([...placed, ...fresh]);
 
   if (!rows) return notice;
-  const shown = placed.flatMap((card) =>
-    card.answer ? card : (rows.find(({ id }) => id === card.id) ?? []),
-  );
-  if (shown.length === 0) {
+  if (placed.length === 0) {
     return (
       <EmptyState title={answered ? "Nothing has been answered yet" : "Nothing is waiting for you"}>
         When a flow reaches an Approval step that asks you, its question appears here.
       </EmptyState>
     );
   }
-  const settle = (done: Request) =>
-    setPlaced((all) => all.map((card) => (card.id === done.id ? done : card)));
   return (
     <>
-      {notice}
       <ul className={classes.list} aria-label="Requests">
-        {shown.map((request) => (
-          <RequestCard key={request.id} request={request} onAnswered={settle} />
+        {placed.map((first) => (
+          <RequestCard key={first.id} first={first} listed={rows.find(({ id }) => id === first.id)} />
         ))}
       </ul>
+      {notice}
       {more}
     </>
   );

@@ -1,6 +1,8 @@
 import { Anchor, Badge, Group, Text, Title } from "@mantine/core";
-import { Fragment } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { Fragment, useState } from "react";
 import { Link } from "wouter";
+import { ApiError, api } from "../api/client";
 import { brief } from "../data/values";
 import { FileLink } from "../files/FileLink";
 import { Moment } from "../ui/Moment";
@@ -18,13 +20,32 @@ function answerInDetail({ answer, asks }: Request): Request["details"] {
   );
 }
 
-export function RequestCard({
-  request,
-  onAnswered,
-}: {
-  request: Request;
-  onAnswered: (answered: Request) => void;
-}) {
+const POLL_MS = 3000;
+const GONE = "This is no longer put to you, or its run was deleted.";
+
+/** Asks what became of a request once it has left the list. It may only have moved to a later page. */
+function useLatest(first: Request, listed: Request | undefined): Request {
+  const { data, error } = useQuery({
+    queryKey: ["approvals", first.id],
+    queryFn: () => api.get<Request>(`approvals/${first.id}/`),
+    enabled: !listed,
+    refetchInterval: ({ state }) => !state.data?.closed && POLL_MS,
+  });
+  if (listed) return listed;
+  return error instanceof ApiError && error.status === 404 ? { ...first, closed: GONE } : (data ?? first);
+}
+
+interface Props {
+  first: Request;
+  /** As the list has it now. */
+  listed: Request | undefined;
+}
+
+export function RequestCard({ first, listed }: Props) {
+  const latest = useLatest(first, listed);
+  const [own, setOwn] = useState<Request | null>(null);
+  // What someone else did leaves the card as tall as it was, with what was typed in it.
+  const request = own ?? (latest.closed ? first : latest);
   const { answer } = request;
   const details = [...request.details, ...answerInDetail(request)];
   return (
@@ -71,7 +92,7 @@ export function RequestCard({
           </Text>
         </Group>
       ) : (
-        <AnswerForm request={request} onAnswered={onAnswered} />
+        <AnswerForm request={latest} onAnswered={setOwn} />
       )}
     </li>
   );

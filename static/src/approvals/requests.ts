@@ -23,5 +23,13 @@ export interface Request {
   askedAt: string;
   remindedAt: string | null;
   dueAt: string;
-  answer: { decision: Decision; name: string; at: string; comment: string; fields: JsonObject } | null;
+  /** Why it can no longer be answered. */
+  closed: string | null;
+  answer: {
+    decision: Decision | "timed_out" | "withdrawn";
+    name: string;
+    at: string;
+    comment: string;
+    fields: JsonObject;
+  } | null;
 }

@@ -3,6 +3,7 @@ import { BellOff } from "lucide-react";
 import { PageBody } from "../ui/PageBody";
 import { EmptyState } from "../ui/States";
 import { usePages } from "../ui/usePages";
+import { useSteadyRows } from "../ui/useSteadyRows";
 import { useWorkspace } from "../workspace/current";
 import { AlertCard } from "./AlertCard";
 import { AlertSettings } from "./AlertSettings";
@@ -10,7 +11,8 @@ import classes from "./Recovery.module.css";
 import type { Alert } from "./types";
 
 function Alerts({ isOpen }: { isOpen: boolean }) {
-  const { rows, notice, more } = usePages<Alert>("alerts", `alerts/?open=${isOpen}`);
+  const { rows: live, view, notice, more } = usePages<Alert>("alerts", `alerts/?open=${isOpen}`);
+  const { rows, steady } = useSteadyRows(live, view);
   if (!rows) return isOpen && notice;
   if (rows.length === 0) {
     return (
@@ -29,7 +31,7 @@ function Alerts({ isOpen }: { isOpen: boolean }) {
         {title}
       </Title>
       {notice}
-      <ul className={classes.cards} aria-label={`${title} alerts`}>
+      <ul className={classes.cards} aria-label={`${title} alerts`} {...steady}>
         {rows.map((alert) => (
           <AlertCard key={alert.id} alert={alert} />
         ))}

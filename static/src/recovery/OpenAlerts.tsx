@@ -1,5 +1,6 @@
 import { Anchor } from "@mantine/core";
 import { Link } from "wouter";
+import { useSteadyRows } from "../ui/useSteadyRows";
 import { useInWorkspace } from "../workspace/current";
 import { AlertCard } from "./AlertCard";
 import { useOpenAlerts } from "./alerts";
@@ -9,10 +10,11 @@ const MOST_SHOWN = 2;
 
 /** Those of one flow, or of the workspace. Draws nothing while all is well. */
 export function OpenAlerts({ flowId }: { flowId?: string }) {
-  const alerts = useInWorkspace(useOpenAlerts(flowId)?.results);
+  const live = useInWorkspace(useOpenAlerts(flowId)?.results);
+  const { rows: alerts, steady } = useSteadyRows(live, flowId ?? "");
   if (!alerts?.length) return null;
   return (
-    <ul className={classes.cards} aria-label="Open alerts">
+    <ul className={classes.cards} aria-label="Open alerts" {...steady}>
       {alerts.slice(0, MOST_SHOWN).map((alert) => (
         <AlertCard key={alert.id} alert={alert} />
       ))}

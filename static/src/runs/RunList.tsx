@@ -6,6 +6,8 @@ import { withParameters } from "../api/client";
 import { duration, Moment } from "../ui/Moment";
 import { EmptyState } from "../ui/States";
 import { usePages } from "../ui/usePages";
+import { useSteadyRows } from "../ui/useSteadyRows";
+import { About } from "./About";
 import classes from "./RunList.module.css";
 import { StatusBadge } from "./StatusBadge";
 import { headline, TRIGGERS } from "./statuses";
@@ -24,10 +26,10 @@ interface Props {
 }
 
 export function RunList({ flowId, filters, empty, ticking, onOpen }: Props) {
-  const { rows, notice, more } = usePages<RunRow>(
-    "runs",
-    withParameters("runs/", { flow: flowId, ...filters }),
-  );
+  const path = withParameters("runs/", { flow: flowId, ...filters });
+  const { rows: live, view, notice, more } = usePages<RunRow>("runs", path);
+  // A ticked run must stay in sight for as long as it can be acted on.
+  const { rows, steady } = useSteadyRows(live, view, Boolean(ticking?.ids.length));
   if (!rows) return notice;
   if (rows.length === 0) {
     return (
@@ -58,7 +60,7 @@ export function RunList({ flowId, filters, empty, ticking, onOpen }: Props) {
           {ticking.actions}
         </div>
       )}
-      <ul className={classes.list} aria-label="Runs">
+      <ul className={classes.list} aria-label="Runs" {...steady}>
         {rows.map((run) => (
           <li key={run.id}>
             {ticking && (
@@ -92,6 +94,7 @@ function Row({ run, namesFlow, onOpen }: { run: RunRow; namesFlow: boolean; onOp
       </div>
       <div className={classes.story}>
         <p>{headline(run)}</p>
+        <About about={run.about} matches={run.matches} />
         <small>
           {namesFlow && <b>{run.flowName}</b>}
           <span>{TRIGGERS[run.trigger]}</span>

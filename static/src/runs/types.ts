@@ -5,6 +5,12 @@ export type Status = OpenStatus | EndStatus;
 export type EndedBy = "node" | "engine" | "user" | "reconciler";
 export type Trigger = "manual" | "api" | "webhook" | "schedule" | "form" | "mailbox" | "sub_flow" | "retry";
 
+/** A value from a run's input, with the name of its field if it has one. */
+export interface Excerpt {
+  name: string;
+  text: string;
+}
+
 export interface RunRow {
   id: string;
   workspace: number;
@@ -34,6 +40,9 @@ export interface RunRow {
   handled: { by: string | null; at: string } | null;
   /** Of a failure: a later try that succeeded. */
   succeededIn: string | null;
+  /** In lists: the first values of its input, and those in which the search found its words. */
+  about?: Excerpt[];
+  matches?: Excerpt[];
 }
 
 export interface Run extends RunRow {

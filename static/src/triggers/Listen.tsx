@@ -20,6 +20,7 @@ interface Listener {
   url: string;
   state: "listening" | keyof typeof OUTCOMES;
   payload: Json;
+  runId?: string | null;
   refusal: string;
 }
 
@@ -77,8 +78,9 @@ function Listening({
 
   useEffect(() => () => void api.delete(path).catch(() => {}), [path]);
   useEffect(() => {
-    const { state, payload } = listener;
-    if (state === "heard" && startId) updateNode(startId, { pin: { port: "next", payload } });
+    const { state, payload, runId } = listener;
+    if (state === "heard" && startId)
+      updateNode(startId, { pin: { port: "next", payload, runIds: runId ? [runId] : undefined } });
     if (state !== "listening") onEnd(OUTCOMES[state]);
   }, [listener, startId, onEnd]);
 

@@ -9,6 +9,7 @@ import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { toastError } from "../ui/toast";
 import { useAction } from "../ui/useAction";
+import { useSteadyRows } from "../ui/useSteadyRows";
 import { useInWorkspace, useRights } from "../workspace/current";
 import classes from "./Triggers.module.css";
 
@@ -43,11 +44,12 @@ export function Notices({ flowId, kinds, withDismissed = false }: Props) {
     queryFn: () => api.get<Page<Notice>>(path),
     refetchInterval: REFRESH_MS,
   });
-  const notices = useInWorkspace(data?.results)?.filter(({ kind }) => kinds?.includes(kind) ?? true) ?? [];
+  const live = useInWorkspace(data?.results)?.filter(({ kind }) => kinds?.includes(kind) ?? true);
+  const { rows: notices = [], steady } = useSteadyRows(live, path);
   if (notices.length === 0) return null;
   const shown = showsAll ? notices : notices.slice(0, SHOWN_AT_FIRST);
   return (
-    <section aria-label="Runs that did not start" className={classes.notices}>
+    <section aria-label="Runs that did not start" className={classes.notices} {...steady}>
       {shown.map((notice) => (
         <Line key={notice.id} notice={notice} namesFlow={!flowId} />
       ))}

@@ -2,6 +2,7 @@ import { type UseMutationOptions, useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import { stringifyJson } from "../api/json";
 import { queryClient } from "../api/queries";
+import { catchUp } from "./useSteadyRows";
 
 /** The stored thing that a form replaces. */
 interface Editing {
@@ -49,6 +50,7 @@ export function useAction<Reply = unknown, Given = void>({ editing, ...options }
     },
     onSettled(reply, error, given, ...rest) {
       underWay.current.delete(given);
+      catchUp();
       return options.onSettled?.(reply, error, given, ...rest);
     },
   });

@@ -28,5 +28,7 @@ export function usePages<Row>(key: string, path: string) {
   ) : (
     <Awaited what={key} error={query.error} onRetry={query.refetch} />
   );
-  return { rows, notice, more, refetch: query.refetch };
+  // Changes when the reader has asked for other rows, and not when the list has only been refreshed.
+  const view = `${path} ${query.isPlaceholderData} ${query.data?.pages.length}`;
+  return { rows, view, notice, more, refetch: query.refetch };
 }
