@@ -1,7 +1,8 @@
 """The calls that an outside workflow makes."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from contextlib import suppress
+from typing import ClassVar, TypeVar
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -27,6 +28,8 @@ from runtime.store.transactions import Outbox, transact
 T = TypeVar("T")
 
 _TAGS = ["outside workflows"]
+_BAD_BODY = frozenset({400, 413, 415})
+"""The body is read only once the caller is known to be allowed."""
 _TOO_LATE = "This execution had already ended, and stays as it was."
 
 
@@ -46,7 +49,23 @@ class Health(_ForWorkflows):
         return self.post(request)
 
 
-class Logs(_ForWorkflows):
+class _Report(_ForWorkflows):
+    """A call about one hand-off. Workflows often ignore a refusal, so the run's log shows it."""
+
+    call: ClassVar[str]
+
+    def handle_exception(self, exc: Exception) -> Response:
+        response = super().handle_exception(exc)
+        if response.status_code in _BAD_BODY:
+            refusal = f"its call to “{self.call}” was refused with {response.status_code}: {response.data['detail']}"
+            with suppress(*UNAVAILABLE):
+                transact(lambda outbox: reporting.refuse(outbox, self.kwargs["execution_id"], refusal))
+        return response
+
+
+class Logs(_Report):
+    call = "logs"
+
     @extend_schema("hand_off_log", request=shapes.HandOffLogSerializer, responses={201: shapes.LIMITS}, tags=_TAGS)
     def post(self, request: Request, execution_id: UUID) -> Response:
         """Adds a priced entry to the run's log, and says whether to go on."""
@@ -56,7 +75,9 @@ class Logs(_ForWorkflows):
         return Response({"data": _stored(lambda outbox: reporting.log(outbox, execution_id, *told))}, 201)
 
 
-class Complete(_ForWorkflows):
+class Complete(_Report):
+    call = "complete"
+
     @extend_schema("hand_off_complete", request=shapes.HandOffCompleteSerializer, responses=shapes.RECEIPT, tags=_TAGS)
     def post(self, request: Request, execution_id: UUID) -> Response:
         """The run goes on with the result. Only the first complete or terminate counts."""
@@ -67,7 +88,9 @@ class Complete(_ForWorkflows):
         return Response({"data": {"message": "The execution is complete." if is_in_time else _TOO_LATE}})
 
 
-class Terminate(_ForWorkflows):
+class Terminate(_Report):
+    call = "terminate"
+
     @extend_schema(
         "hand_off_terminate", request=shapes.HandOffTerminateSerializer, responses=shapes.RECEIPT, tags=_TAGS
     )

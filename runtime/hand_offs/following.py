@@ -55,7 +55,7 @@ def hear_hand_off(_: Outbox, order: Order) -> Value:
     if failure := request.get("failure"):
         close(hand_off, HandOff.Outcome.FAILED, failure["cause"], may_have_acted=not failure["didNothing"])
     elif request.get("isDue") and not is_renewed:
-        close(hand_off, HandOff.Outcome.ABANDONED, None, may_have_acted=True)
+        close(hand_off, HandOff.Outcome.ABANDONED, hand_off.result, may_have_acted=True)
     news = _news(hand_off)
     waits = not (is_renewed or news["outcome"] or news["lines"])
     hand_off.waiting_step = order.step if waits else None

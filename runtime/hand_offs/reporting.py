@@ -6,7 +6,7 @@ from decimal import Decimal
 from uuid import UUID
 
 from runtime.agents.spending import record_spending
-from runtime.engine.values import Value
+from runtime.engine.values import Value, shorten
 from runtime.hand_offs.entries import Priced
 from runtime.hand_offs.following import close, save_and_tell
 from runtime.hand_offs.models import HandOff
@@ -14,6 +14,7 @@ from runtime.models import Run, RunInput
 from runtime.store.signals import send_signal
 from runtime.store.transactions import Outbox
 
+_REFUSAL_CHARACTERS = 400
 _NO_STEP = -1
 """A signal for it only wakes a parked run, whose next commit takes the late entries."""
 
@@ -30,6 +31,8 @@ def _called(hand_off_id: UUID, external_id: str) -> HandOff:
     hand_off = _locked(hand_off_id)
     hand_off.has_called, hand_off.silent_at = True, time.time() + hand_off.silence_seconds
     run = hand_off.run
+    if not hand_off.outcome:
+        hand_off.result = None
     if external_id and not (hand_off.external_id or hand_off.outcome or run.ended_at):
         hand_off.external_id = external_id
         if not run.external_execution_id:
@@ -40,10 +43,24 @@ def _called(hand_off_id: UUID, external_id: str) -> HandOff:
     return hand_off
 
 
+def _digest(key: str) -> str:
+    return hashlib.blake2b(key.encode(), digest_size=16).hexdigest()
+
+
+def refuse(outbox: Outbox, hand_off_id: UUID, refusal: str) -> None:
+    """Each refusal is logged once. Until a call is accepted, it is also why the hand-off has no outcome."""
+    hand_off = _locked(hand_off_id)
+    if not (hand_off.outcome or hand_off.run.ended_at):
+        hand_off.result = refusal = shorten(refusal, _REFUSAL_CHARACTERS)
+        stored = {"lines": [("warning", f"The outside workflow reported back, but {refusal}")], "cost": 0}
+        hand_off.entries.get_or_create(key_digest=_digest(f"\0{refusal}"), defaults=stored)
+        save_and_tell(outbox, hand_off)
+
+
 def log(outbox: Outbox, hand_off_id: UUID, external_id: str, key: str, entry: Priced) -> dict[str, Value]:
     """Money that is reported late was still spent. A run that has ended gets the cost alone: its ending stays last."""
     hand_off = _called(hand_off_id, external_id)
-    run, digest = hand_off.run, hashlib.blake2b(key.encode(), digest_size=16).hexdigest()
+    run, digest = hand_off.run, _digest(key)
     is_late = bool(hand_off.outcome or run.ended_at)
     stored = {"lines": [] if run.ended_at else entry.lines, "cost": entry.cost or 0, "is_late": is_late}
     _, is_new = hand_off.entries.get_or_create(key_digest=digest, defaults=stored)

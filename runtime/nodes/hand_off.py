@@ -32,7 +32,7 @@ class Agent(Settings):
         Literal["openai", "anthropic", "google", "xai"], Form("Provider", "choice", choices=PROVIDERS)
     ] = "openai"
     model: Annotated[Name, Form("Model", "plain", placeholder="gpt-4o")]
-    prompt: Annotated[str, Form("Prompt", "text")] = ""
+    prompt: Annotated[str, Form("Prompt", "text", expects="long_text")] = ""
     max_tokens: Annotated[int, Field(gt=0, le=10**7), Form("Longest answer (tokens)", "number", advanced=True)] = 4096
     temperature: Annotated[
         Decimal | None, Field(ge=0, le=2), Form("Temperature", "number", "If left empty, the model's own.", "", True)
@@ -140,7 +140,7 @@ class HandOff(Node):
                 ],
             }
             opening = request | {"nodeId": node_id, "summary": summary, "maxCost": str(scope.max_cost)}
-            opened = yield Delegated("open_hand_off", opening, summary, starts_run=True)
+            opened = yield Delegated("open_hand_off", opening, summary, starts_run=True, subject=request)
             if opened is None:  # The editor is only looking, and nothing could report back to it.
                 return NEXT, {}, None
             if "result" in opened:
@@ -178,6 +178,8 @@ class HandOff(Node):
         match news["outcome"]:
             case "terminated":
                 raise Terminated(news["result"] or "The outside workflow gave up, and gave no reason.", news["limit"])
+            case "abandoned" if news["result"]:
+                raise Terminated(f"The outside workflow fell silent after {news['result']}", "ABANDONED", "reconciler")
             case "abandoned" if news.get("hasCalled") is False:
                 message = (
                     f"The outside workflow never reported back in {self.silence_seconds:g} s. Check there that it "

@@ -89,10 +89,8 @@ async def _see_out(posting: asyncio.Task[Value], hand_off_id: str, hand_offs: Ha
 
 
 def refusal_in_words(error: StepError) -> str:
-    if error.code != "HTTP_ERROR":
-        return error.message
-    advice = {404: "; check the address, and that the workflow is switched on"}.get(error.details["status"], "")
-    return f"the workflow answered {error.message}{advice}"
+    advice = {404: "; check the address, and that the workflow is switched on"}.get(error.details.get("status", 0), "")
+    return f"{error.message}{advice}"
 
 
 async def _post(request: Value, attempt: Attempt) -> None:

@@ -129,6 +129,18 @@ def test_every_call_renews_the_silence_and_a_silent_run_is_not_retried_by_itself
     assert len(circus.get(f"runs/?flow={run['flowId']}")["results"]) == 1
 
 
+def test_refused_calls_show_in_the_log_and_are_why_the_run_ends(circus, hand_off):
+    run, workflow = hand_off(silenceSeconds=2, agents=[{"slug": "writer", "provider": "anthropic", "model": "claude"}])
+    assert "temperature" not in workflow.posted["workflow_config_snapshot"]["agent_assignments"][0]
+    circus.expect(400, "POST", f"{workflow.base}/logs", b"{")
+    for _ in range(2):
+        workflow.tell("complete", 400, result=5)
+    cause = "its call to “complete” was refused with 400: result_payload: This field is required."
+    assert circus.finish(run)["message"].endswith(f"The outside workflow fell silent after {cause}")
+    first, second = [entry["message"] for entry in circus.log(run) if "reported back, but" in entry["message"]]
+    assert ("is not valid JSON" in first, second.endswith(cause)) == (True, True)
+
+
 def test_a_workflow_that_never_calls_is_told_apart_from_one_that_falls_silent(circus, hand_off):
     mute, _ = hand_off(silenceSeconds=1)
     run, workflow = hand_off(silenceSeconds=5)
@@ -146,7 +158,7 @@ def test_a_refused_request_ends_the_run(circus, service, hand_off, status, is_la
         until(lambda: "“Fetch” is done." in messages(circus, run))
         outside.release()
     assert ending(ended := circus.finish(run)) == ("failed_transient", "NODE_FAILED", "node", "out")
-    assert f"the workflow answered {status}" in ended["message"]
+    assert f"127.0.0.1 answered {status}" in ended["message"]
     assert workflow.log()["abort"] is True
 
 
