@@ -6,11 +6,12 @@ from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.addresses import whole_address
+from accounts.addresses import is_own_origin, whole_address
 from accounts.authentication import BearerAuthentication, caller
 from accounts.rights import Right
 from runtime.api.flows import flow_for
@@ -20,6 +21,13 @@ from runtime.tools.models import Tool
 
 class Mcp(APIView):
     authentication_classes = [BearerAuthentication]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """The protocol requires this. Programs send no origin, and browsers always do."""
+        origin = request.headers.get("Origin")
+        if origin is not None and not is_own_origin(origin, request.get_host()):
+            raise PermissionDenied("Pages of other sites may not call this address.")
+        super().initial(request, *args, **kwargs)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """A client that asks for an event stream must be told 405, by which it knows that there is none."""

@@ -86,7 +86,8 @@ def test_a_token_reaches_only_what_its_owner_may_run(circus, offered):
     assert "no such run" in ask(outsider_to(circus), "call_tool", "wait_for_run", {"runId": run_id}).content[0].text
     assert request("POST", f"{circus.url}/mcp", {}, ACCEPTS)[0] == 401
     assert circus.call("GET", f"{circus.url}/mcp", None, {"Accept": "text/event-stream"})[0] == 405
-    assert circus.call("POST", f"{circus.url}/mcp", b"{", ACCEPTS)[0] == 400
+    for origin, status in {circus.url: 400, "https://other.example": 403, "null": 403}.items():
+        assert circus.call("POST", f"{circus.url}/mcp", b"{", ACCEPTS | {"Origin": origin})[0] == status
     assert [run["id"] for run in circus.get(f"runs/?flow={offered['id']}")["results"]] == [run_id]
 
 
