@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module
 
 from runtime.agents import conversations, spending
-from runtime.agents.checks import conversations_without_a_key
+from runtime.agents.checks import steps_without_a_session_key
 from runtime.agents.prices import tariff_of
 from runtime.agents.tools import tools_of
 from runtime.extending import checks, operation, provides
@@ -16,7 +16,7 @@ from runtime.store.threads import patiently, read, write
 
 operation("recall_conversation")(conversations.recall)
 operation("extend_conversation")(conversations.extend)
-checks(conversations_without_a_key)
+checks(steps_without_a_session_key)
 
 
 @provides(Toolbox)

@@ -159,10 +159,11 @@ def test_a_webhooks_flow_remembers_by_a_field_or_cannot_be_published(circus, mod
     provider, hook = model("Yes"), start(webhook={"respond": "when_done"})
     agent = provider.agent(circus, prompt="{{ input.says }}", remember=True)
     child = node("SUB_FLOW", flowId=circus.publish(asking(agent))["id"])
-    for asker, port in ((agent, "next"), (child, "success")):
+    memory = node("MEMORY", action="get", scope="session", key="name")
+    for asker, port in ((agent, "next"), (child, "success"), (memory, "next")):
         saved = circus.save(flow(f"start > ask:{port} > end", start=hook, ask=asker))
         problem = circus.expect(400, "POST", f"flows/{saved['id']}/publish/")["problems"][0]
-        assert (problem["nodeId"], "Fill in “Whose conversation”" in problem["message"]) == ("ask", True)
+        assert (problem["nodeId"], "webhook have no session key" in problem["message"]) == ("ask", True)
     agent["config"]["conversationWith"] = "{{ input.chat }}"
     url = circus.publish(flow("start > ask > end", start=hook, ask=agent))["webhookUrl"]
     for chat, says in [(1, "I am Ada"), (2, "I am Bo"), (1, "Who am I?")]:

@@ -2,17 +2,19 @@
 
 import mimetypes
 from dataclasses import dataclass
+from functools import partial
 
+from runtime.charsets import decode, is_text_type
 from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.values import Value, as_text, shorten
 from runtime.outgoing.attempts import Attempt
+from runtime.outgoing.blocking import in_thread
 from runtime.outgoing.files import FILE_KEY, Files
 
 MAX_ATTACHED_BYTES = 20 * 1024 * 1024
 PDF = "application/pdf"
 
 _PICTURES = frozenset({"image/jpeg", "image/png", "image/gif", "image/webp"})
-_TEXTS = frozenset({"application/json", "application/xml", "application/yaml", "message/rfc822"})
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Attachment:
 def readable_type(reference: dict[str, Value]) -> str | None:
     """The file's media type, if models read that type. Senders mislabel files, so the name's ending counts too."""
     for media_type in (mimetypes.guess_type(as_text(reference.get("name")))[0] or "", as_text(reference.get("type"))):
-        if media_type in {*_PICTURES, PDF, *_TEXTS} or media_type.startswith("text/"):
+        if media_type in {*_PICTURES, PDF} or is_text_type(media_type):
             return media_type
     return None
 
@@ -45,5 +47,7 @@ async def load_attachments(messages: list[dict[str, Value]], attempt: Attempt) -
         if (size_bytes := size_bytes + len(data)) > MAX_ATTACHED_BYTES:
             raise TooLarge(f"the files for the model are larger than {MAX_ATTACHED_BYTES >> 20} MiB; give it fewer")
         is_text = media_type not in {*_PICTURES, PDF}
-        attachments[file_id] = Attachment(name, media_type, data.decode() if is_text else data)
+        attachments[file_id] = Attachment(
+            name, media_type, (await in_thread(partial(decode, data))).text if is_text else data
+        )
     return attachments

@@ -1,7 +1,6 @@
 """A turn in pydantic-ai's terms. Only its models are used: turns and tools are the engine's, which records them."""
 
 import logging
-import math
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -210,7 +209,7 @@ def _in_words(error: Exception, turn: Turn) -> StepError:
         f"{host} {lasting or passing}{f' — {quoted}' if quoted else ''}",
         "HTTP_ERROR",
         permanent=lasting is not None,
-        retry_after_seconds=math.ceil(min(error.retry_after or 0, _LONGEST_WAIT_SECONDS)),
+        retry_after_seconds=min(error.retry_after or 0, _LONGEST_WAIT_SECONDS),
         status=status,
     )
 
