@@ -18,13 +18,13 @@ from runtime.outgoing.address_secrets import is_guess, is_typed_key, secrets_in_
 from runtime.outgoing.addresses import BELOW_CONNECTION, PATH_VALUE
 from runtime.outgoing.connections import ConnectionId, connection_form
 from runtime.outgoing.credentials.web import BaseAddress, Web
-from runtime.outgoing.fetching import SAFE_METHODS, with_its_bytes
+from runtime.outgoing.fetching import with_its_bytes
 from runtime.outgoing.headers import check_header_name, is_typed_credential, names_a_host, secrets_among
 from runtime.outgoing.paging import Paging
 from runtime.services.calling import Caller, Previewed
 from runtime.services.inputs import as_field, compile_input
 from runtime.services.operations import Calls, Input, Operation, Values
-from runtime.services.requests import ask_for
+from runtime.services.requests import ask_for, usual_action
 
 ADDED_ICON = "plug"
 Made = TypeVar("Made", bound="ServiceNode")
@@ -137,7 +137,7 @@ class AddedNode(ServiceNode):
         start = self.operation.server or (BELOW_CONNECTION if self.connection else self.address)
         caller.address = start.rstrip("/")
         ask = ask_for(self.operation, values)
-        ask.is_safe = self.repeat_safe or None
+        ask.does = "set" if self.repeat_safe else None
         if self.paging:
             return (yield from caller.pages(ask, self.paging))
         return with_its_bytes((yield from caller.make(caller.call_for(ask))))
@@ -216,7 +216,7 @@ def added_kind(node_type: str, service: str, address: str, operation: Operation)
     if operation.method == "GET":
         form = Form("Fetch every page", "group", "The body becomes one list of the rows of all pages.", advanced=True)
         fields["paging"] = Annotated[Paging | None, form], None
-    if operation.method not in SAFE_METHODS:
+    if usual_action(operation.method) != "read":
         form = Form("Safe to repeat", "toggle", "Switch on if getting this request twice does no harm.", advanced=True)
         fields["repeat_safe"] = Annotated[bool, form], False
     sample = {"status": 200, "headers": {}, "body": operation.sample}

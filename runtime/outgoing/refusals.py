@@ -44,6 +44,8 @@ def _fix_for(fixes: dict[str, str], said: str) -> str:
 def _usual(reply: Reply, said: Value, fix: str, wait_seconds: float = 0) -> Refusal | None:
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS:
         return Refusal(as_text(said), wait_seconds=wait_seconds)
+    if reply.status == HTTPStatus.SERVICE_UNAVAILABLE:  # These services answer so when a request took too long, too.
+        return Refusal(as_text(said) or HTTPStatus.SERVICE_UNAVAILABLE.phrase, may_have_acted=True)
     return Refusal(as_text(said), fix) if said and 400 <= reply.status < 500 else None
 
 
@@ -66,7 +68,7 @@ def by_slack(reply: Reply) -> Refusal | None:
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS or code in {"ratelimited", "rate_limited"}:
         return Refusal(code, wait_seconds=0)
     if body.get("ok") is not False:
-        return None
+        return _usual(reply, "", "")
     if code == "missing_scope":
         needed = as_text(body.get("needed"))
         return Refusal(code, f"give the app the scope {needed} under “OAuth & Permissions”, and install it again")

@@ -9,7 +9,7 @@ from runtime.services import library
 from runtime.services.models import Service, StoredOperation
 from runtime.services.openapi.documents import MAX_BYTES, BadDescription
 from runtime.services.openapi.reading import read_description
-from runtime.services.openapi.signing_in import is_whole
+from runtime.services.openapi.servers import is_whole
 
 _MAX_NOTES = 100
 
@@ -17,8 +17,8 @@ _MAX_NOTES = 100
 class ServiceForm(forms.ModelForm):
     file = forms.FileField(
         label="OpenAPI description",
-        help_text=f"Version 3.0 or 3.1, as one JSON or YAML file of up to {MAX_BYTES >> 20} MiB. Every workspace gets "
-        "its operations as nodes. Replacing or deleting it changes no flow.",
+        help_text=f"OpenAPI 3 or Swagger 2, as one JSON or YAML file of up to {MAX_BYTES >> 20} MiB. Every workspace "
+        "gets its operations as nodes. Replacing or deleting it changes no flow.",
     )
     rows: list[StoredOperation]
 

@@ -1,7 +1,6 @@
 """The calls of one step to one service. They are those of the HTTP request node, with patience for rate limits."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
@@ -11,19 +10,18 @@ from runtime.engine.effects import Call, Sleep
 from runtime.engine.errors import StepError
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
-from runtime.engine.values import BadJson, Value, as_text, parse_json, shorten
+from runtime.engine.values import Value, as_text
 from runtime.outgoing.addresses import BELOW_CONNECTION, fill_address, summary_of
-from runtime.outgoing.fetching import SAFE_METHODS, for_page, perform_request
+from runtime.outgoing.fetching import for_page, perform_request
 from runtime.outgoing.headers import header_value
-from runtime.outgoing.paging import KnownPaging, Paging
+from runtime.outgoing.paging import KnownPaging, Paging, Place
 from runtime.outgoing.refusals import RATE_LIMITED
 from runtime.services.operations import Calls
-from runtime.services.requests import Ask
+from runtime.services.requests import Ask, usual_action
 
 MAX_WAIT_SECONDS = 120
 _BACK_OFF_SECONDS = (1, 4, 16, 45)
 """In all more than a minute, which is the window of most limits."""
-_REASONS = ("message", "detail", "error_description", "error", "errors", "title", "msg")
 
 
 class Previewed(Exception):
@@ -51,8 +49,8 @@ class Caller:
         if ask.body is not None:
             written = checked_json(ask.body)
             request |= {"json": written.decode()} if ask.send == "json" else {"send": ask.send, "content": ask.body}
-        is_safe = ask.method in SAFE_METHODS if ask.is_safe is None else ask.is_safe
-        return Call(perform_request, request, f"{self.title} ({summary_of(ask.method, address)})", is_safe)
+        does, summary = ask.does or usual_action(ask.method), f"{self.title} ({summary_of(ask.method, address)})"
+        return Call(perform_request, request, summary, safe_to_repeat=does != "act", changes=does != "read")
 
     def make(self, call: Call) -> Calls:
         """Gives the call's result. A request that was turned away for coming too soon is made again."""
@@ -65,7 +63,7 @@ class Caller:
                 break
             except StepError as error:
                 if not _is_too_soon(error):
-                    raise _with_reason(error) from None
+                    raise
                 if least_seconds is None or error.retry_after_seconds > MAX_WAIT_SECONDS:
                     error.message += "; run it later, or less often"
                     raise
@@ -84,15 +82,15 @@ class Caller:
         """Gives the last reply, with the rows of all pages as its body."""
         first = fill_address(self.address, ask.path, ask.values, ask.query)
 
-        def get_page(address: URL, page: int) -> Calls:
+        def get_page(place: Place, page: int) -> Calls:
             if ask.body is None:
-                return self.make(for_page(self.call_for(ask, first), address, page))
+                return self.make(for_page(self.call_for(ask, first), place.address, page))
             # A list that is asked for by POST takes its cursor in the body.
-            cursor = {name: value for name, value in address.query.items() if name == paging.parameter}
+            cursor = {} if place.marker is None else {paging.name_sent: place.marker}
             return self.make(for_page(self.call_for(replace(ask, body=ask.body | cursor), first), first, page))
 
         warn = (lambda _: None) if isinstance(paging, KnownPaging) else self.warn
-        return (yield from paging.fetch(first, get_page, warn, are_enough))
+        return (yield from paging.fetch_places(first, get_page, warn, are_enough))
 
     def rows(self, ask: Ask, paging: Paging, most: int | None = None) -> Calls:
         reply = yield from self.pages(ask, paging, lambda rows: most is not None and len(rows) >= most)
@@ -111,20 +109,3 @@ def _fields_of(reply: Value) -> Value:
 def _is_too_soon(error: StepError) -> bool:
     is_plain = error.details.get("status") == HTTPStatus.TOO_MANY_REQUESTS and not error.permanent
     return error.did_nothing and (error.code == RATE_LIMITED or is_plain)
-
-
-def _with_reason(error: StepError) -> StepError:
-    """Most services say what was wrong, in one of a few fields."""
-    with suppress(BadJson):
-        if reason := _reason_in(parse_json(error.details.get("body", "").encode())):
-            status, semicolon, fix = error.message.partition(";")
-            error.message = f"{status}: “{shorten(reason, 200)}”{semicolon}{fix}"
-    return error
-
-
-def _reason_in(said: Value) -> str:
-    if isinstance(said, dict):
-        return next(filter(None, (_reason_in(said.get(name)) for name in _REASONS)), "")
-    if isinstance(said, list):
-        return _reason_in(said[0]) if said else ""
-    return said if isinstance(said, str) else ""

@@ -41,6 +41,7 @@ def _digest(operation: Operation) -> str:
         for given in sorted(operation.inputs, key=lambda given: given.name)
     ]
     request = [operation.method, operation.server, operation.path, operation.headers, operation.send, operation.body]
+    request += [operation.field_styles] if operation.field_styles else []
     return hashlib.sha256(msgspec.json.encode([request, operation.needs_connection, inputs])).hexdigest()[:12]
 
 

@@ -63,6 +63,8 @@ class Operation(Struct, frozen=True, omit_defaults=True, kw_only=True):
     send: Encoding | None = None
     body: Value = None
     """What it holds before the inputs are put in. None if it may be left out."""
+    field_styles: dict[str, str] = {}
+    """How the fields of a form are written, each as an input's `style`."""
     repeat_safe: bool = False
     paging: Any = None
     """A Paging, if the reply is a list that is always fetched whole."""

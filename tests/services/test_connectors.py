@@ -189,6 +189,29 @@ def test_airtable_rows_are_found_by_values_that_stay_values_then_changed_and_del
     assert airtable.requests[-1].pairs == [("records[]", "rec1"), ("records[]", "rec2")]
 
 
+def test_airtable_finds_a_date_in_fields_with_and_without_a_time(stand_in, circus):
+    cells = ["2030-01-30", "2030-01-31", "2030-01-31T03:00:00.000Z", "2030-02-01T03:00:00.000Z"]
+    near = {"records": [{"id": f"rec{n}", "fields": {"Due": cell}} for n, cell in enumerate(cells)]}
+    airtable = stand_in("airtable", {"POST /appAAAAAAAAAAAAAA/Bills/listRecords": near})
+    config = {"connection": airtable.connection, "base": "appAAAAAAAAAAAAAA", "table": "Bills"}
+    find = node("airtable.find_rows", where={"Due": "{{ payload }}"}, **config)
+    published = circus.publish(flow("start > find > end", {"timeZone": "America/New_York"}, find=find))
+    assert [row["Due"] for row in circus.run(published, "2030-01-31")["output"]] == [cells[1], cells[3]]
+    assert 'DATETIME_DIFF({Due},DATETIME_PARSE("2030-01-31"),"days")' in airtable.requests[0].body["filterByFormula"]
+    assert [row["Due"] for row in circus.run(published, "2030-01-30T22:00")["output"]] == [cells[0], cells[2]]
+
+
+def test_after_a_503_a_read_is_made_again_and_a_write_is_not(stand_in, circus):
+    page, down = "b" * 32, lambda _: refuse(503, {"code": "service_unavailable", "message": "It took too long."})
+    routes = {f"{method} /blocks/{page}/children": down for method in ("GET", "PATCH")}
+    notion, retry = stand_in("notion", routes), {"retry": {"attempts": 2, "waitSeconds": 0}}
+    for key, config in {"read_page": {}, "add_text": {"text": "Once"}}.items():
+        step = node(f"notion.{key}", retry, connection=notion.connection, page=page, **config)
+        run = circus.run(flow("start > step > end", step=step))
+    assert [request.method for request in notion.requests] == ["GET", "GET", "PATCH"]
+    assert ("It took too long" in run["message"], len(run["unsureCalls"])) == (True, 1)
+
+
 def test_notions_properties_are_plain_values_both_ways(stand_in):
     database, page = "a" * 32, "b" * 32
     properties = {

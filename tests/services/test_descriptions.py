@@ -1,6 +1,7 @@
 import json
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import yaml
@@ -16,6 +17,7 @@ from tests.support.services import refuse
 from tests.support.waiting import until
 
 SHOP = (Path(__file__).parent / "shop.yaml").read_bytes()
+SWAGGER = (Path(__file__).parent / "swagger.yaml").read_bytes()
 HEAD = "openapi: 3.0.3\nservers: [{url: 'https://a.example'}]\n"
 KEY = "the-key-of-the-shop"
 
@@ -75,7 +77,7 @@ def test_a_post_is_not_repeated_unless_it_is_safe_and_an_error_quotes_the_servic
     shop = service(lambda _: refuse(500, {"error": {"message": "Out of tea"}}))
     config, retry = {"connection": sign_in(circus, shop), "quantity": 1}, {"retry": {"attempts": 2, "waitSeconds": 0}}
     run = run_step(circus, node(types["create_order"], retry, **config))
-    assert (run["message"], len(shop.received)) == ("“step” failed: 500 Internal Server Error: “Out of tea”", 1)
+    assert (run["message"], len(shop.received)) == ("“step” failed: 127.0.0.1 answered 500, “Out of tea”", 1)
     run_step(circus, node(types["create_order"], retry, repeatSafe=True, **config))
     assert len(shop.received) == 3
 
@@ -151,7 +153,7 @@ REFUSED = {
     "nested": HEAD + "a: " + "[" * 300 + "]" * 300,
     "levels deep": '{"a":' * 100_000,
     "larger than": " " * (MAX_BYTES + 1),
-    "Swagger 2": '{"swagger": "2.0"}',
+    "not an OpenAPI description": '{"swaggerVersion": "1.2"}',
     "line 3: it is indented with a tab": "openapi: 3.0.0\ninfo:\n\ttitle: Shop",
     "no-break space": "openapi:\xa03.0.0\ninfo: {}",
     "fence from Markdown": "```yaml\nopenapi: 3.0.0\n```",
@@ -209,10 +211,10 @@ def places_in(value):
         yield from places_in(value[name])
 
 
-@settings(max_examples=150)
+@settings(max_examples=250)
 @given(st.data())
 def test_a_mistake_anywhere_in_a_description_is_never_a_crash(data):
-    document = json.loads(json.dumps(read_document(SHOP)))
+    document = json.loads(json.dumps(read_document(data.draw(st.sampled_from([SHOP, SWAGGER])))))
     holder, name = data.draw(st.sampled_from(list(places_in(document))))
     holder[name] = data.draw(
         st.sampled_from([None, True, 1.5, "", "\0\ud800{", [], [[]], {}, {"$ref": "#"}, {"a": {}}])
@@ -251,6 +253,98 @@ def test_forms_and_files_are_sent_as_such(circus, admin, service, report):
     assert (form.path, form.body) == ("/api/form", b"about%5Bkind%5D=a+b")
     assert b'name="scan"; filename="report.csv"' in parts.body
     assert (raw.headers["content-type"], raw.body) == ("application/pdf", b"a,b\n\xff")
+
+
+def test_lists_are_written_as_described_and_no_write_is_repeated(circus, admin, service):
+    texts, deep = {"type": "array", "items": {"type": "string"}}, {"style": "deepObject", "explode": True}
+    fields = {"expand": texts, "events": texts, "ids": texts, "data": {}, "item": {"properties": {"tags": texts}}}
+    form = {"schema": {"properties": fields}, "encoding": {"expand": deep, "item": deep, "ids": {"explode": False}}}
+    put = {
+        "parameters": [{"name": "with", "in": "query", "schema": texts, **deep}],
+        "requestBody": {"content": {"application/x-www-form-urlencoded": form}},
+    }
+    far = service(lambda _: 500)
+    admin.add("Lists", {"openapi": "3.0.0", "paths": {"/pay": {"put": put, "delete": {}, "options": {}}}}, far.url)
+    types, retry = types_of(circus, "lists"), {"retry": {"attempts": 2, "waitSeconds": 0}}
+    config = dict.fromkeys(["with", "expand", "events", "ids", "item_tags"], "a, b") | {"data": {"n": 1}}
+    for key, settings_ in {"put_pay": config, "delete_pay": {}, "options_pay": {}}.items():
+        run_step(circus, node(types[key], retry, address=far.url, **settings_))
+    assert [each.method for each in far.received] == ["PUT", "DELETE", "OPTIONS", "OPTIONS"]
+    assert unquote(far.received[0].path) == "/pay?with[0]=a&with[1]=b"
+    sent = 'expand[0]=a&expand[1]=b&events=a&events=b&ids=a,b&data={"n":1}&item[tags][0]=a&item[tags][1]=b'
+    assert unquote(far.received[0].body) == sent
+
+
+def described(**parts):
+    usual = {"openapi": "3.0.3", "servers": [{"url": "https://a.example"}], "paths": {"/a": {"get": {}}}}
+    return read_description(json.dumps(usual | parts).encode())
+
+
+@pytest.mark.parametrize(
+    ("sign_in_address", "declared", "scopes", "query"),
+    [
+        ("https://login.example/go", "openid", "bills people offline_access", ""),
+        ("https://login.example/go", "offline.access", "bills people offline.access", ""),
+        ("https://login.example/go", "admin", "bills people", ""),
+        ("https://accounts.google.com/go", "openid", "bills people", "?access_type=offline&prompt=consent"),
+    ],
+)
+def test_a_connection_asks_for_every_operations_scopes_and_for_a_sign_in_that_lasts(
+    sign_in_address, declared, scopes, query
+):
+    code = {"authorizationUrl": sign_in_address, "tokenUrl": "/token", "scopes": {declared: ""}}
+    needs = {"get": [["bills.read"], ["bills"]], "put": [["bills"]], "post": [["people"]]}
+    paths = {"/a": {method: {"security": [{"o": way} for way in ways]} for method, ways in needs.items()}}
+    schemes = {"o": {"type": "oauth2", "flows": {"authorizationCode": code}}}
+    for operation in described(paths=paths, components={"securitySchemes": schemes}).operations:
+        preset = operation.preset["settings"]
+        assert (set(preset["scopes"].split()), preset["signInAddress"]) == (
+            set(scopes.split()),
+            sign_in_address + query,
+        )
+
+
+@pytest.mark.parametrize(
+    ("servers", "note"),
+    [
+        ([{"url": "https://api-m.sandbox.a.example"}, {"url": "https://a.example"}], "It uses https://a.example."),
+        ([{"url": "https://b.example", "description": "For testing"}, {"url": "https://a.example"}], "b.example"),
+        ([{"url": "https://{x}.example", "variables": {"x": {"default": "test", "enum": ["test", "a"]}}}], "test.ex"),
+        ([{"url": "https://a.example", "description": "Sandbox"}], "looks like a server for tests"),
+    ],
+)
+def test_a_sandbox_is_never_chosen_in_silence(servers, note):
+    read = described(servers=servers)
+    assert (read.address, note in read.notes[0]) == ("https://a.example", True)
+
+
+def test_nothing_that_is_required_vanishes_without_a_note():
+    reference = {"properties": {name: {"readOnly": True} for name in ("id", "link")}, "required": ["id"]}
+    body = {
+        "content": {"application/json": {"schema": {"properties": {"service": reference}, "required": ["service"]}}}
+    }
+    read = described(paths={"/a": {"get": {"requestBody": body}, "post": {"requestBody": body}, "trace": {}}})
+    assert [given.label for given in read.operations[1].inputs if not given.advanced] == ["Service › ID"]
+    assert [note.split(",")[0] for note in read.notes] == ["GET /a is offered without its body", "TRACE /a is left out"]
+
+
+def test_swagger_2_is_read_too():
+    read = read_description(SWAGGER)
+    find, add, scan = read.operations
+    assert (read.address, read.notes[0][:22]) == ("https://pets.example/v2", "DELETE /pets is left o")
+    assert [(given.name, given.style) for given in find.inputs[:3]] == [("kinds", ","), ("tags", ""), ("ids", "|")]
+    assert (find.sample, find.preset["settings"]["scopes"]) == ([{"name": "", "age": 0}], "pets")
+    assert [(given.name, given.type, given.required) for given in add.inputs[:2]] == [
+        ("name", "text", True),
+        ("age", "integer", False),
+    ]
+    assert (add.send, add.preset["kind"]) == ("json", "basic")
+    assert [(given.place, given.type) for given in scan.inputs[:3]] == [
+        ("path", "integer"),
+        ("body", "file"),
+        ("body", "list"),
+    ]
+    assert (scan.send, scan.field_styles) == ("multipart", {"notes": ","})
 
 
 def test_a_key_typed_into_a_query_is_sent_and_shown_nowhere(circus, types, service):

@@ -1,4 +1,5 @@
 import base64
+import re
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 
@@ -19,14 +20,21 @@ def cell(value, shown=None, layout=None):
     return {"effectiveValue": typed, "formattedValue": shown or str(value), **formatted}
 
 
-def spreadsheet(stand_in, *rows, zone="Europe/Berlin"):
+def spreadsheet(stand_in, *rows, zone="Europe/Berlin", columns=3):
+    size = {"rowCount": max(len(rows), 1000), "columnCount": columns}
+
     def read(request):
+        """Google leaves out what is 0 or empty, and the empty rows at the end of a range."""
         if "ranges" in request.query:
-            assert request.query["ranges"] in {"'Ada''s'", "'Ada''s'!1:2", "'A'!1:2"}
-            return {"sheets": [{"data": [{"rowData": [{"values": row} for row in rows]} if rows else {}]}]}
-        tabs = [
-            {"sheetId": n, "title": name, "gridProperties": {"columnCount": 3}} for n, name in [(0, "A"), (7, "Ada's")]
-        ]
+            first, last = map(int, re.fullmatch(r"'(?:Ada''s|A)'!(\d+):(\d+)", request.query["ranges"]).groups())
+            assert first <= last <= size["rowCount"]
+            part = [{"values": row} if row else {} for row in rows[first - 1 : last]]
+            while part and not part[-1]:
+                part.pop()
+            data = {"startRow": first - 1, "rowData": part}
+            return {"sheets": [{"data": [{name: value for name, value in data.items() if value}]}]}
+        tabs = [{"sheetId": 7, "title": "Ada's", "gridProperties": size}]
+        tabs.insert(0, {"title": "A", "gridProperties": size})
         chart = {"sheetId": 3, "title": "Chart"}
         return {"properties": {"timeZone": zone}, "sheets": [{"properties": tab} for tab in [chart, *tabs]]}
 
@@ -99,6 +107,37 @@ def test_changing_rows_writes_only_the_cells_that_differ_and_adds_the_rest(stand
     empty = spreadsheet(stand_in)
     assert empty.output("change_rows", {"A": 1, "B": 2}, spreadsheet=LINK, rows=ROWS, matchBy="b")["added"] == 1
     assert entered(written(empty)[0]["updateCells"]) == [[{"stringValue": "A"}, {"stringValue": "B"}]]
+
+
+def test_changing_rows_adds_no_column_and_drops_no_field_unless_asked(stand_in):
+    sheets = spreadsheet(stand_in, *PEOPLE)
+    change = {"spreadsheet": LINK, "rows": {"Code": "010", "Totl": 5}, "matchBy": "Code"}
+    assert sheets.failure("change_rows", **change).startswith("the sheet has no column “Totl”; name the fields like")
+    assert (sheets.output("change_rows", addColumns=False, **change)["changed"], written(sheets)) == (0, [])
+    sheets.output("change_rows", addColumns=True, **change)
+    assert [entered(each["updateCells"]) for each in written(sheets)[1:]] == [
+        [[{"stringValue": "Totl"}]],
+        [[{"numberValue": 5}]],
+    ]
+
+
+def test_a_large_sheet_is_read_in_parts_and_only_as_far_as_needed(stand_in):
+    rows = [[cell(f"n{n}")] if n % 500 < 490 else [] for n in range(1200)]
+    sheets = spreadsheet(stand_in, [cell("Title")], [cell("Code"), cell("Total")], *rows, columns=200)
+    place = {"spreadsheet": LINK, "headerRow": 2}
+
+    def ranges():
+        asked, sheets.requests[:] = [each.query["ranges"] for each in sheets.requests[1:] if "ranges" in each.query], []
+        return [text.partition("!")[2] for text in asked]
+
+    assert (sheets.output("read_rows", most=1, **place), ranges()) == ([{"Code": "n0", "Total": None}], ["2:102"])
+    assert [row["Code"] for row in sheets.output("read_rows", **place)] == [
+        row[0]["formattedValue"] for row in rows if row
+    ]
+    assert ranges() == ["2:501", "502:1001", "1002:1202"]
+    assert (len(sheets.output("read_rows", where={"Code": "n700"}, most=1, **place)), len(ranges())) == (1, 2)
+    sheets.output("change_rows", rows={"Code": "n1100", "Total": 5}, matchBy="Code", **place)
+    assert written(sheets)[0]["updateCells"]["start"] == {"sheetId": 7, "rowIndex": 1102, "columnIndex": 1}
 
 
 def test_drive_waits_out_a_403_rate_limit_and_moves_files_byte_for_byte(stand_in, circus, report):
@@ -218,3 +257,11 @@ def test_gmail_sends_and_reads_whole_mails(stand_in, circus, report):
     gmail.output("label_mail", [found], mails=ROWS, label="done", markRead=True)
     assert gmail.requests[-1].body == {"ids": ["m1"], "addLabelIds": ["Label_1"], "removeLabelIds": ["UNREAD"]}
     assert gmail.failure("find_mail", {"who": ""}, **{"from": "{{ payload.who }}"}) == "“From” came out empty"
+
+
+def test_a_mail_that_is_larger_than_any_payload_is_still_found(stand_in):
+    attached = b"Content-Type: application/zip\r\n\r\n" + b"x" * 26_000_000
+    raw = base64.urlsafe_b64encode(b"Subject: Large\r\n" + attached).decode()
+    mail, path = {"id": "m1", "raw": raw, "internalDate": "1700000000000"}, "GET /gmail/v1/users/me/messages"
+    gmail = stand_in("gmail", {path: {"messages": [{"id": "m1"}]}, f"{path}/m1": mail})
+    assert [found["subject"] for found in gmail.output("find_mail")] == ["Large"]

@@ -1,11 +1,13 @@
 import re
+from datetime import tzinfo
 from decimal import Decimal
 
 from runtime.engine.errors import StepError
+from runtime.engine.formulas.comparing import as_date, spelt_date
 from runtime.engine.values import Value, as_text, wrong_value
 from runtime.outgoing.credentials.services import Airtable
 from runtime.services.calling import Caller
-from runtime.services.connectors.declaring import by_cursor, id_in, in_batches, most, only_where, rows_to
+from runtime.services.connectors.declaring import by_cursor, id_in, in_batches, most, named, only_where, rows_to
 from runtime.services.operations import Calls, Connector, Input, Operation, Values
 from runtime.services.requests import Ask
 
@@ -37,7 +39,7 @@ def _rows(records: list[Value]) -> list[Value]:
     return [{_ID: record["id"]} | blank | record["fields"] | {_ID: record["id"]} for record in records]
 
 
-def _condition(field: str, value: Value) -> str:
+def _condition(field: str, value: Value, zone: tzinfo) -> str:
     if re.search(r"[{}\\]", field):
         raise wrong_value(field, "cannot be looked in, since its name has a brace or a backslash")
     if isinstance(value, bool):
@@ -45,21 +47,43 @@ def _condition(field: str, value: Value) -> str:
     # Compared as text, since in Airtable an empty number equals 0, and a typed 7 may mean the text “7”.
     text = as_text(value).translate({0x5C: "\\\\", 0x22: '\\"', 0x0A: "\\n", 0x0D: "\\r"})
     as_written = f'{{{field}}}&""="{text}"'
+    if moment := spelt_date(value, zone):
+        # A date never equals a text. Its day depends on the field's type, so `_is_at` picks from the days around it.
+        days = f"""DATETIME_DIFF({{{field}}},DATETIME_PARSE("{moment.date()}"),"days")"""
+        return f"OR({as_written},IF({{{field}}},IF(ISERROR({days}),0,ABS({days})<=2),0))"
     return f"OR({as_written},{{{field}}}={text})" if isinstance(value, int | Decimal) and value else as_written
+
+
+def _is_at(record: Value, field: str, wanted: str, zone: tzinfo) -> bool:
+    """A date without a time stands for its whole day in the flow's zone."""
+    if (name := named(record["fields"], field)) is None:
+        raise wrong_value(field, "is not the name of a field; to look for a date, name its field as the table does")
+    cell, asked = record["fields"][name], as_date(wanted, zone)
+    for text in cell if isinstance(cell, list) else [cell]:
+        if moment := spelt_date(text, zone):
+            are_times = ":" in text and ":" in wanted
+            if moment == asked if are_times else moment.astimezone(zone).date() == asked.astimezone(zone).date():
+                return True
+    return False
 
 
 def _find_rows(caller: Caller, values: Values) -> Calls:
     body: Values = {"pageSize": 100} | ({"view": values["view"]} if "view" in values else {})
-    if where := values.get("where"):
-        body["filterByFormula"] = f"AND({','.join(_condition(name, value) for name, value in where.items())})"
-    ask = Ask("POST", f"{_PATH}/listRecords", values, body=body, is_safe=True)
-    return _rows((yield from caller.rows(ask, by_cursor("records", "offset", "offset"), values.get("most"))))
+    where, zone, limit = values.get("where", {}), caller.scope.zone, values.get("most")
+    if where:
+        body["filterByFormula"] = f"AND({','.join(_condition(name, value, zone) for name, value in where.items())})"
+    dates = {name: value for name, value in where.items() if spelt_date(value, zone)}
+    ask = Ask("POST", f"{_PATH}/listRecords", values, body=body, does="read")
+    records = yield from caller.rows(ask, by_cursor("records", "offset", "offset"), None if dates else limit)
+    return _rows([each for each in records if all(_is_at(each, *date, zone) for date in dates.items())][:limit])
 
 
 def _save(caller: Caller, values: Values, method: str, records: list[Value], **more: Value) -> Calls:
     def save(batch: list[Value]) -> Calls:
         body = {"records": batch, "typecast": values.get("convert", False), **more}
-        reply = yield from caller.ask(Ask(method, _PATH, values, body=body, is_safe=method == "PATCH" and not more))
+        reply = yield from caller.ask(
+            Ask(method, _PATH, values, body=body, does="set" if method == "PATCH" and not more else "act")
+        )
         return reply["records"]
 
     return _rows((yield from in_batches(records, _BATCH, save)))
@@ -96,8 +120,7 @@ def _change_rows(caller: Caller, values: Values) -> Calls:
 
 def _delete_rows(caller: Caller, values: Values) -> Calls:
     def delete(batch: list[str]) -> Calls:
-        # A second try would find them gone, and fail.
-        reply = yield from caller.ask(Ask("DELETE", _PATH, values, {"records[]": batch}, is_safe=False))
+        reply = yield from caller.ask(Ask("DELETE", _PATH, values, {"records[]": batch}))
         return reply["records"]
 
     return {"deleted": len((yield from in_batches(list(dict.fromkeys(_ids(values["rows"]))), _BATCH, delete)))}

@@ -102,7 +102,7 @@ def _label_mail(caller: Caller, values: Values) -> Calls:
 
     def change(batch: list[str]) -> Calls:
         body = {"ids": batch, "addLabelIds": add, "removeLabelIds": remove}
-        yield from caller.ask(Ask("POST", f"{_ME}/messages/batchModify", body=body, is_safe=True))
+        yield from caller.ask(Ask("POST", f"{_ME}/messages/batchModify", body=body, does="set"))
         return batch
 
     return {"changed": len((yield from in_batches(values["mails"], _BATCH, change)))}

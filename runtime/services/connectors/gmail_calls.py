@@ -3,7 +3,9 @@
 import base64
 from functools import partial
 
-from runtime.engine.errors import TooLarge
+import msgspec
+
+from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.values import Value
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.blocking import in_thread
@@ -14,6 +16,15 @@ from runtime.outgoing.mail_addresses import one_address
 from runtime.triggers.mailboxes.reading import read_mail
 
 MAX_MAIL_BYTES = 35 * 1024 * 1024
+_MAX_REPLY_BYTES = 100 * 1024 * 1024
+"""Gmail receives mails of up to 70 MB, and gives them in Base64."""
+
+
+class _Message(msgspec.Struct, rename="camel"):
+    id: str
+    raw: str
+    internal_date: str
+    label_ids: list[str] = []
 
 
 async def upload_letter(request: Value, attempt: Attempt) -> Value:
@@ -29,8 +40,13 @@ async def upload_letter(request: Value, attempt: Attempt) -> Value:
 
 
 async def fetch_mail(request: Value, attempt: Attempt) -> Value:
-    message = (await fetch(request, {}, None, attempt)).content()
-    raw = base64.urlsafe_b64decode(f"{message['raw']}==")
-    mail, attachments = await in_thread(partial(read_mail, raw, int(message["internalDate"]) / 1000))
+    reply = await fetch(request, {}, None, attempt, _MAX_REPLY_BYTES)
+    try:
+        message = msgspec.json.decode(reply.body, type=_Message)
+    except msgspec.DecodeError as error:
+        raise StepError(f"Gmail did not answer as documented ({error})", "BAD_REPLY") from None
+    with attempt.off_the_clock():
+        raw = await in_thread(partial(base64.urlsafe_b64decode, f"{message.raw}=="))
+        mail, attachments = await in_thread(partial(read_mail, raw, int(message.internal_date) / 1000))
     kept = [await attempt.use(Files).write(*attachment) for attachment in attachments if request["attachments"]]
-    return {"id": message["id"], **mail, "isUnread": "UNREAD" in message.get("labelIds", ()), "attachments": kept}
+    return {"id": message.id, **mail, "isUnread": "UNREAD" in message.label_ids, "attachments": kept}

@@ -1,8 +1,9 @@
 from msgspec.structs import replace
 
 from runtime.engine.errors import StepError, TooLarge
-from runtime.engine.values import MAX_JSON_BYTES, Value
+from runtime.engine.values import Value
 from runtime.outgoing.credentials.services import GoogleDrive
+from runtime.outgoing.files import MAX_FILE_BYTES
 from runtime.outgoing.http import parse_address
 from runtime.outgoing.mail_addresses import one_address
 from runtime.services.calling import Caller
@@ -56,11 +57,11 @@ def _save_file(caller: Caller, values: Values) -> Calls:
     about = {"name": values.get("name", file.get("name"))} | (
         {"parents": [values["folder"]]} if "folder" in values else {}
     )
-    begin = Ask("POST", "/upload/drive/v3/files", query=_ONE | {"uploadType": "resumable"}, body=about, is_safe=True)
+    begin = Ask("POST", "/upload/drive/v3/files", query=_ONE | {"uploadType": "resumable"}, body=about, does="read")
     begin.headers["X-Upload-Content-Type"] = file.get("type") or "application/octet-stream"
     session = yield from caller.make(caller.call_for(begin))
     # It is this request that makes the file, and a retry of the run would begin another session.
-    upload = Ask("PUT", "", body=file, send="file", is_safe=False)
+    upload = Ask("PUT", "", body=file, send="file")
     reply = yield from caller.make(caller.call_for(upload, parse_address(session["headers"]["location"], encoded=True)))
     return _about(reply["body"])
 
@@ -73,8 +74,8 @@ def _fetch_file(caller: Caller, values: Values) -> Calls:
         ending = values.get("format", "xlsx" if about["type"].endswith("spreadsheet") else "pdf")
         query = {"mimeType": _EXPORTS[ending]}
         ask = Ask("GET", "/drive/v3/files/{file}/export", values, query, save_as=f"{about['name']}.{ending}")
-    elif (about["size"] or 0) > MAX_JSON_BYTES:
-        raise TooLarge(f"“{about['name']}” is larger than {MAX_JSON_BYTES >> 20} MiB, the most that can be fetched")
+    elif (about["size"] or 0) > MAX_FILE_BYTES:
+        raise TooLarge(f"“{about['name']}” is larger than {MAX_FILE_BYTES >> 20} MiB, the most that can be fetched")
     else:
         ask = Ask("GET", "/drive/v3/files/{file}", values, _EVERYWHERE | {"alt": "media"}, save_as=about["name"])
     return about | {"file": (yield from caller.ask(ask))}
@@ -102,7 +103,7 @@ CONNECTOR = Connector(
             key="fetch_file",
             title="Fetch a file from Google Drive",
             summary="Download a file, or export a document",
-            help="Sends the file as the field “file”, which Read table or a mail can take. It may have up to 32 MiB.",
+            help="Sends the file as the field “file”, which Read table or a mail can take. It may have up to 200 MiB.",
             synonyms=("download", "get", "read", "export", "pdf", "docs"),
             inputs=(
                 _FILE,

@@ -1,10 +1,9 @@
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from functools import cached_property
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from runtime.engine.errors import StepError
@@ -16,13 +15,15 @@ from runtime.services.calling import Caller
 from runtime.services.connectors.declaring import fields, id_in, in_batches, most, named, only_where, rows_to
 from runtime.services.connectors.sheet_cells import plain, written
 from runtime.services.operations import Calls, Connector, Input, Operation, Values
-from runtime.services.requests import Ask
+from runtime.services.requests import Action, Ask
 
 _PATH = "/v4/spreadsheets/{id}"
-_TABS = "properties.timeZone,sheets.properties(sheetId,title,hidden,gridProperties.columnCount)"
-_CELLS = "sheets.data.rowData.values(effectiveValue,formattedValue,effectiveFormat.numberFormat)"
+_TABS = "properties.timeZone,sheets.properties(sheetId,title,hidden,gridProperties(rowCount,columnCount))"
+_CELLS = "sheets.data(startRow,rowData.values(effectiveValue,formattedValue,effectiveFormat.numberFormat))"
 _WRITTEN = "userEnteredValue,userEnteredFormat.numberFormat"
 _BATCH = 1000
+_CELLS_AT_ONCE = 100_000
+"""A cell takes about a hundred bytes of a reply, and more with a long text."""
 
 _id = id_in(r"(?:^|/d/)([\w-]{20,})(?:$|[/?#])", "the link to a spreadsheet, or its ID")
 
@@ -40,6 +41,12 @@ _HEADER = Input(
 _NEW_COLUMNS = Input(
     "addColumns", "Add missing columns", "If off, fields that have no column are left out.", "boolean", default=True
 )
+_NEW_COLUMNS_IF_ASKED = Input(
+    "addColumns",
+    "Add missing columns",
+    "With No, fields that have no column are left out. If not set, such a field fails the step.",
+    "boolean",
+)
 
 
 @dataclass
@@ -48,16 +55,33 @@ class _Sheet:
     zone: tzinfo
     top: int
     """The index of the row with the headings."""
-    headings: list[str]
-    rows: list[list[Value]]
+    head: list[Value] = field(default_factory=list)
+    rows: list[list[Value]] = field(default_factory=list)
+    filled: set[int] = field(default_factory=set)
+    """The indexes of the columns that have anything in them."""
+    width: int = 0
+    """Up to the last column that is in use, if only by a formula that shows nothing."""
 
-    @cached_property
+    def take(self, part: Value) -> None:
+        """Google leaves out the empty rows at the end of a part, and its first row's index if that is 0."""
+        for index, row in enumerate(part.get("rowData", ()), part.get("startRow", 0)):
+            cells = row.get("values", [])
+            if index == self.top:
+                self.head = cells
+            elif index > self.top:
+                self.rows += [*([] for _ in range(index - self.top - 1 - len(self.rows))), cells]
+            else:
+                continue
+            self.filled.update(at for at, cell in enumerate(cells) if at not in self.filled and plain(cell) is not None)
+            self.width = max([self.width, *(at + 1 for at, cell in enumerate(cells) if "effectiveValue" in cell)])
+
+    @property
     def columns(self) -> dict[str, int]:
         """A heading that is missing or repeated gets its column's number, so that no cell is lost."""
         columns: dict[str, int] = {}
-        for at, heading in enumerate(self.headings):
-            if heading or any(plain(_cell(row, at)) is not None for row in self.rows):
-                columns[heading if heading and heading not in columns else f"{heading or 'Column'} ({at + 1})"] = at
+        for at in sorted(self.filled):
+            heading = " ".join(_cell(self.head, at).get("formattedValue", "").split())
+            columns[heading if heading and heading not in columns else f"{heading or 'Column'} ({at + 1})"] = at
         return columns
 
     def column(self, wanted: str) -> int:
@@ -100,46 +124,80 @@ def _zone(name: str) -> tzinfo | None:
     return None
 
 
-def _open(caller: Caller, values: Values, *, whole: bool) -> Calls:
+def _open(
+    caller: Caller, values: Values, first_rows: int | None = None, is_enough: Callable[[_Sheet], bool] = lambda _: False
+) -> Calls:
+    """Reads from the top, in parts that each fit into a reply. The first part has `first_rows` below the headings."""
     book = yield from caller.ask(Ask("GET", _PATH, values["spreadsheet"], {"fields": _TABS}))
     about, top = _tab(book, values), values.get("headerRow", 1) - 1
     zone = _zone(book.get("properties", {}).get("timeZone", "")) or caller.scope.zone
-    title = about["title"].replace("'", "''")
-    query = {"ranges": f"'{title}'" if whole else f"'{title}'!1:{top + 2}", "fields": _CELLS, "prettyPrint": False}
-    grid = yield from caller.ask(Ask("GET", _PATH, values["spreadsheet"], query))
-    data = (grid.get("sheets") or [{}])[0].get("data") or [{}]
-    head, *rows = [row.get("values", []) for row in data[0].get("rowData", [])][top:] or [[]]
-    width = max((at + 1 for row in (head, *rows) for at, cell in enumerate(row) if "effectiveValue" in cell), default=0)
-    headings = [" ".join(_cell(head, at).get("formattedValue", "").split()) for at in range(width)]
-    return _Sheet(about, zone, top, headings, rows)
+    title, size = about["title"].replace("'", "''"), about["gridProperties"]
+    at_once, height = max(_CELLS_AT_ONCE // size["columnCount"], 1), size.get("rowCount", 0)
+    sheet, start, count = _Sheet(about, zone, top), top, min(at_once, 1 + (first_rows or at_once))
+    while True:
+        end = min(start + count, max(height, start + 1))
+        query = {"ranges": f"'{title}'!{start + 1}:{end}", "fields": _CELLS, "prettyPrint": False}
+        try:
+            grid = yield from caller.ask(Ask("GET", _PATH, values["spreadsheet"], query))
+        except StepError as error:
+            if error.code != "TOO_LARGE" or end == start + 1:
+                raise
+            at_once = count = max((end - start) // 4, 1)
+            continue
+        sheet.take(((grid.get("sheets") or [{}])[0].get("data") or [{}])[0])
+        if end >= height or is_enough(sheet):
+            return sheet
+        start, count = end, min(at_once, 4 * count)
 
 
 def _read_rows(caller: Caller, values: Values) -> Calls:
-    sheet: _Sheet = yield from _open(caller, values, whole=True)
-    wanted = [(sheet.column(name), None if value == "" else value) for name, value in values.get("where", {}).items()]
-    rows = [
-        {name: plain(_cell(row, at)) for name, at in sheet.columns.items()}
-        for row in sheet.rows
-        if all(equal(caller.scope, plain(_cell(row, at)), value) for at, value in wanted)
-    ]
-    # A column of checkboxes says “no” in every empty row.
-    rows = [row for row in rows if any(value is not None and value is not False for value in row.values())]
-    return rows[: values.get("most")]
+    limit, where = values.get("most"), values.get("where", {})
+    found: list[list[Value]] = []
+    searched = 0
+
+    def has_enough(sheet: _Sheet) -> bool:
+        nonlocal searched
+        wanted = [(sheet.column(name), None if value == "" else value) for name, value in where.items()]
+        found.extend(
+            row
+            for row in sheet.rows[searched:]
+            if all(equal(caller.scope, plain(_cell(row, at)), value) for at, value in wanted)
+            # A column of checkboxes says “no” in every empty row.
+            and any(value is not None and value is not False for value in map(plain, row))
+        )
+        searched = len(sheet.rows)
+        return limit is not None and len(found) >= limit
+
+    first_rows = max(limit, 100) if limit and not where else None
+    has_enough(sheet := (yield from _open(caller, values, first_rows, has_enough)))
+    columns = sheet.columns
+    rows = [{name: plain(_cell(row, at)) for name, at in columns.items()} for row in found[:limit]]
+    caller.scope.scales.check_rows(rows, may_share=False)
+    return rows
 
 
-def _by_column(sheet: _Sheet, values: Values) -> tuple[list[dict[int, Value]], list[Value]]:
+def _by_column(caller: Caller, sheet: _Sheet, values: Values) -> tuple[list[dict[int, Value]], list[Value]]:
     """The rows by the indexes of their columns, and the requests that make the columns that are missing."""
-    columns, places, width = dict(sheet.columns), {}, len(sheet.headings)
-    new: list[Value] = []
-    for field in dict.fromkeys(field for row in values["rows"] for field in row):
-        heading = " ".join(field.split())
-        if (name := named(columns, heading)) is None and (values.get("addColumns") or not width):
-            columns[name := heading] = width + len(new)
-            new.append({"userEnteredValue": {"stringValue": heading}})
+    columns, places, width, may_add = sheet.columns, {}, sheet.width, values.get("addColumns")
+    headings = shorten(", ".join(columns), 200)
+    missing: list[str] = []
+    for given in dict.fromkeys(given for row in values["rows"] for given in row):
+        heading = " ".join(given.split())
+        if (name := named(columns, heading)) is None:
+            missing.append(heading)
+            if may_add or not width:
+                columns[name := heading] = width + len(missing) - 1
         if name is not None:
-            places[field] = columns[name]
+            places[given] = columns[name]
     if not places and any(values["rows"]):
-        raise StepError(f"no field is named like a column of the sheet: {shorten(', '.join(columns), 200)}")
+        raise StepError(f"no field is named like a column of the sheet: {headings}")
+    if missing and width:
+        cause = f"the sheet has no column {shorten(', '.join(f'“{name}”' for name in missing), 200)}"
+        if may_add is None:
+            fix = f"name the fields like its columns ({headings}), or set “Add missing columns” to Yes or No"
+            raise StepError(f"{cause}; {fix}", permanent=True)
+        caller.warn(f"For “{caller.title}”, {cause}, so that is {'added' if may_add else 'left out'}.")
+    new = [{"userEnteredValue": {"stringValue": heading}} for heading in missing if may_add or not width]
     requests = [sheet.update(0, width, new, "userEnteredValue")] if new else []
     if (lacking := width + len(new) - sheet.about["gridProperties"]["columnCount"]) > 0:
         more = {"sheetId": sheet.about.get("sheetId", 0), "dimension": "COLUMNS", "length": lacking}
@@ -147,10 +205,10 @@ def _by_column(sheet: _Sheet, values: Values) -> tuple[list[dict[int, Value]], l
     return [{places[name]: value for name, value in row.items() if name in places} for row in values["rows"]], requests
 
 
-def _batch(caller: Caller, values: Values, requests: list[Value], *, is_safe: bool = False) -> Calls:
+def _batch(caller: Caller, values: Values, requests: list[Value], does: Action = "act") -> Calls:
     """Google applies it whole or not at all."""
     body = {"requests": requests}
-    return caller.ask(Ask("POST", f"{_PATH}:batchUpdate", values["spreadsheet"], body=body, is_safe=is_safe))
+    return caller.ask(Ask("POST", f"{_PATH}:batchUpdate", values["spreadsheet"], body=body, does=does))
 
 
 def _appending(sheet: _Sheet, rows: list[dict[int, Value]]) -> Value:
@@ -169,10 +227,10 @@ def _add_rows(caller: Caller, values: Values) -> Calls:
         return batch
 
     if values["rows"]:
-        sheet = yield from _open(caller, values, whole=False)
-        rows, new_columns = _by_column(sheet, values)
-        if new_columns:  # Safe, or a retry that finds them there would take this for the deed of adding the rows.
-            yield from _batch(caller, values, new_columns, is_safe=True)
+        sheet = yield from _open(caller, values, first_rows=1, is_enough=lambda _: True)
+        rows, new_columns = _by_column(caller, sheet, values)
+        if new_columns:
+            yield from _batch(caller, values, new_columns, "set")
         yield from in_batches(rows, _BATCH, append)
     return {"added": len(values["rows"])}
 
@@ -188,8 +246,8 @@ def _changes(sheet: _Sheet, position: int, row: dict[int, Value]) -> Iterator[Va
 def _change_rows(caller: Caller, values: Values) -> Calls:
     if not values["rows"]:
         return {"changed": 0, "added": 0, "notFound": 0}
-    sheet: _Sheet = yield from _open(caller, values, whole=True)
-    rows, requests = _by_column(sheet, values)
+    sheet: _Sheet = yield from _open(caller, values)
+    rows, requests = _by_column(caller, sheet, values)
     key = sheet.column(values["matchBy"]) if sheet.columns else _first_place(values)
     positions, wanted = defaultdict(list), defaultdict[str, dict[int, Value]](dict)
     for position, cells in enumerate(sheet.rows):
@@ -209,7 +267,7 @@ def _change_rows(caller: Caller, values: Values) -> Calls:
 
 def _first_place(values: Values) -> int:
     """Where the column to match by will be in a sheet that is still empty."""
-    names = list(dict.fromkeys(" ".join(field.split()).casefold() for row in values["rows"] for field in row))
+    names = list(dict.fromkeys(" ".join(name.split()).casefold() for row in values["rows"] for name in row))
     wanted = " ".join(values["matchBy"].split()).casefold()
     return names.index(wanted) if wanted in names else -1
 
@@ -261,7 +319,7 @@ CONNECTOR = Connector(
                 rows_to("change", "Their fields are named as the headings."),
                 Input("matchBy", "Match by", "The heading of the column that tells the rows apart.", required=True),
                 Input("addMissing", "Add rows that are not there", type="boolean", default=True),
-                _NEW_COLUMNS,
+                _NEW_COLUMNS_IF_ASKED,
                 _HEADER,
             ),
             course=_change_rows,

@@ -72,7 +72,7 @@ def _find_rows(caller: Caller, values: Values) -> Calls:
     body: Values = {"page_size": min(values.get("most", 100), 100), "result_type": "page"}
     if where := {_property(types, name): value for name, value in values.get("where", {}).items()}:
         body["filter"] = {"and": [condition(caller.scope, name, types[name], value) for name, value in where.items()]}
-    ask = Ask("POST", "/data_sources/{id}/query", {"id": source}, body=body, is_safe=True)
+    ask = Ask("POST", "/data_sources/{id}/query", {"id": source}, body=body, does="read")
     return (yield from _rows(caller, (yield from caller.rows(ask, _PAGES, values.get("most")))))
 
 
@@ -120,7 +120,7 @@ def _change_rows(caller: Caller, values: Values) -> Calls:
             name: new for name, new in properties.items() if not same(types[name], given[name], stored.get(name))
         }
         if changed:
-            yield from caller.ask(Ask("PATCH", "/pages/{id}", place, body={"properties": changed}, is_safe=True))
+            yield from caller.ask(Ask("PATCH", "/pages/{id}", place, body={"properties": changed}, does="set"))
         return _saved(page)
 
     rows = list(zip(values["rows"], _properties(caller, types, values["rows"]), strict=True))

@@ -64,9 +64,9 @@ def _read_messages(caller: Caller, values: Values) -> Calls:
 def _send_file(caller: Caller, values: Values) -> Calls:
     file, channel = values["file"], (yield from _channel_id(caller, values["channel"]))
     about = {"filename": file.get("name"), "length": file.get("size")}
-    place = yield from caller.ask(Ask("POST", "/files.getUploadURLExternal", body=about, send="form", is_safe=True))
+    place = yield from caller.ask(Ask("POST", "/files.getUploadURLExternal", body=about, send="form", does="read"))
     # Nobody sees the file before the last call. Its upload address is on another host, and takes no token.
-    upload = Ask("POST", "", body=file, send="file", is_safe=True, is_signed=False)
+    upload = Ask("POST", "", body=file, send="file", does="read", is_signed=False)
     yield from caller.make(caller.call_for(upload, parse_address(place["upload_url"])))
     body = {"files": [{"id": place["file_id"], "title": file.get("name")}], "channel_id": channel}
     body |= {theirs: values[ours] for ours, theirs in _WITH_FILE.items() if ours in values}

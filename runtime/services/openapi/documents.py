@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from runtime.charsets import decode
 from runtime.engine.values import Value
 
 MAX_BYTES = 20 * 1024 * 1024
@@ -30,10 +31,7 @@ class BadDescription(Exception):
 def read_document(data: bytes) -> Value:
     if len(data) > MAX_BYTES:
         raise BadDescription(f"The file is larger than {MAX_BYTES >> 20} MiB. Leave out the paths that you don't need.")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = decode(data).text
     if text.lstrip().startswith("<"):
         raise BadDescription("This is a web page. Save the description itself, often linked as openapi.json.")
     if not text.lstrip().startswith("{"):

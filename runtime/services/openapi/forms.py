@@ -15,12 +15,13 @@ MAX_INPUTS = 150
 _IN_SIGHT = 8
 _MAX_CHOICES = 100
 _MAX_UNFOLDED = 12
-_SIGNS = {"form": ",", "spaceDelimited": " ", "pipeDelimited": "|"}
+_SIGNS = {"form": ",", "spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 _TAKEN = frozenset({"connection", "address", "paging", "repeatSafe", "constructor", "toString", "valueOf", "match"})
 _EXTRA_PAIRS = (
     Input("moreQuery", "More in the address", "Added after a question mark.", "pairs", place="query", advanced=True),
     Input("moreHeaders", "More headers", type="pairs", place="header", advanced=True),
 )
+_READ_ONLY = "Fill it in only to refer to something that exists."
 _MORE_FIELDS = Input("moreFields", "More fields", "Added to what is sent.", "object", place="body", advanced=True)
 
 
@@ -71,11 +72,29 @@ def parameter_input(schemas: Schemas, parameter: dict[str, Value], place: Place)
     given = _input(
         schemas, (text_of(parameter["name"]),), place, Shape(value_type, words, shape.properties), required=required
     )
-    style = text_of(parameter.get("style")) or "form"
-    if content or style == "deepObject":
-        return replace(given, style="json" if content else "deep")
-    explodes = parameter.get("explode", style == "form") is not False
-    return given if explodes or place != "query" else replace(given, style=_SIGNS.get(style, ","))
+    style = "json" if content else _style(parameter)
+    return given if style == "," and place != "query" else replace(given, style=style)
+
+
+def _style(declared: dict[str, Value]) -> str:
+    """Of a parameter, or of a form's field by its encoding."""
+    style = text_of(declared.get("style")) or "form"
+    if style == "deepObject":
+        return "deep"
+    return "" if declared.get("explode", style == "form") is not False else _SIGNS.get(style, ",")
+
+
+def field_styles(schemas: Schemas, content: Value, send: Encoding) -> dict[str, str]:
+    if send not in {"form", "multipart"}:
+        return {}
+    encodings, styles = fields_of(fields_of(content).get("encoding")), {}
+    for name, schema in schemas.shape(fields_of(content).get("schema")).properties.items():
+        encoding, is_typed = fields_of(encodings.get(name)), schemas.shape(schema).type != "any"
+        if "style" in encoding or "explode" in encoding:
+            styles[text_of(name)] = _style(encoding)
+        elif "json" in text_of(encoding.get("contentType")) or (send == "form" and not is_typed):
+            styles[text_of(name)] = "json"
+    return {name: style for name, style in sorted(styles.items()) if style}
 
 
 def body_inputs(schemas: Schemas, schema: Value, send: Encoding, *, required: bool) -> list[Input]:
@@ -94,6 +113,10 @@ def _unfolded(schemas: Schemas, shape: Shape, at: tuple[str, ...], *, required: 
     for name, schema in shape.properties.items():
         inner, needed = schemas.shape(schema), required and name in shape.required
         if inner.words.get("readOnly") is True:
+            # By the standard it is required of replies only. But some services want it to refer to something by its ID.
+            if name in shape.required:
+                given = _input(schemas, (*at, text_of(name)), "body", inner, required=False)
+                yield replace(given, help=f"{_READ_ONLY} {given.help}".strip(), advanced=not at)
             continue
         is_plain = not inner.words.get("additionalProperties") and (not needed or inner.required)
         if levels and is_plain and 0 < len(inner.properties) <= _MAX_UNFOLDED:
@@ -105,12 +128,16 @@ def _unfolded(schemas: Schemas, shape: Shape, at: tuple[str, ...], *, required: 
 def arranged(inputs: list[Input]) -> tuple[Input, ...]:
     """What is required comes first, a long form is folded, and every setting gets a name of its own."""
     extras = [*(given for given in inputs if given is _MORE_FIELDS), *_EXTRA_PAIRS]
-    own = sorted((given for given in inputs if given is not _MORE_FIELDS), key=lambda given: not given.required)
+    own = sorted(
+        (given for given in inputs if given is not _MORE_FIELDS), key=lambda given: (not given.required, given.advanced)
+    )
     taken, named = {*_TAKEN, *(given.name for given in extras)}, []
     for position, given in enumerate(own[:MAX_INPUTS]):
         name = given.name
         while name in taken:
             name = f"{given.place}_{name}"
         taken.add(name)
-        named.append(replace(given, name=name, advanced=position >= _IN_SIGHT and not given.required))
+        named.append(
+            replace(given, name=name, advanced=given.advanced or (position >= _IN_SIGHT and not given.required))
+        )
     return (*named, *extras)

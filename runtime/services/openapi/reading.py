@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -12,13 +13,15 @@ from runtime.outgoing.headers import check_header_name
 from runtime.services.openapi import forms
 from runtime.services.openapi.documents import BadDescription, read_document
 from runtime.services.openapi.schemas import Schemas, Unusable, fields_of, members_of, prose, text_of
-from runtime.services.openapi.signing_in import KEY_NAME, is_whole, key_preset, preset_for, server_of
+from runtime.services.openapi.servers import is_whole, server_note, server_of
+from runtime.services.openapi.signing_in import KEY_NAME, Presets, key_preset
+from runtime.services.openapi.swagger import as_openapi_3
 from runtime.services.operations import Encoding, Input, Operation
 
 MAX_OPERATIONS = 10_000
 
 _MAX_TITLE = 70
-_METHODS = ("get", "post", "put", "patch", "delete", "head")
+_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "query", "trace")
 _VERBS = {
     "GET": ("get", "find", "list", "read", "fetch"),
     "POST": ("add", "create", "send", "new"),
@@ -49,17 +52,18 @@ def read_description(data: bytes, address: str = "") -> Description:
     """`address` overrides the description's own."""
     document = fields_of(read_document(data))
     if "swagger" in document:
-        raise BadDescription("This is Swagger 2. Convert it to OpenAPI 3 first, for example in the Swagger Editor.")
+        document = as_openapi_3(document)
     if not text_of(document.get("openapi")).startswith("3"):
-        raise BadDescription("This is not an OpenAPI 3 description, which has a line such as “openapi: 3.1.0”.")
+        raise BadDescription("This is not an OpenAPI description, which has a line such as “openapi: 3.1.0”.")
     own, about = server_of(document), fields_of(document.get("info"))
     if not address and not is_whole(own):
         said = f"only “{shorten(own, 100)}”" if own else "none"
         raise BadDescription(f"Fill in the service's whole address, since the description gives {said}.")
+    notes = [note] if not address and (note := server_note(document)) else []
     address = address.rstrip("/") or own
     if own.startswith("/") and address.count("/") == 2 and is_whole(address + own):
         address += own
-    description = Description(prose(about.get("title"), 100), prose(about.get("version"), 50), address)
+    description = Description(prose(about.get("title"), 100), prose(about.get("version"), 50), address, [], notes)
     _Reader(document, description).read()
     if not description.operations:
         raise BadDescription(" ".join(["It has no operation that can become a node.", *description.notes[:3]]))
@@ -69,15 +73,18 @@ def read_description(data: bytes, address: str = "") -> Description:
 class _Reader:
     def __init__(self, document: dict[str, Value], description: Description) -> None:
         self.document, self.description, self.schemas = document, description, Schemas(document)
+        self.server = server_of(document)
         self.keys: set[str] = set()
 
     def read(self) -> None:
-        notes = self.description.notes
-        for path, method, item in self._entries():
-            if len(self.keys) >= MAX_OPERATIONS:
-                raise BadDescription(f"It has more than {MAX_OPERATIONS:,} operations. Leave out some paths.")
+        notes, entries = self.description.notes, list(islice(self._entries(), MAX_OPERATIONS + 1))
+        if len(entries) > MAX_OPERATIONS:
+            raise BadDescription(f"It has more than {MAX_OPERATIONS:,} operations. Leave out some paths.")
+        securities = [self._security(item[method]) for _, method, item in entries]
+        presets = Presets(self.document, self.schemas, self.description.address, securities)
+        for path, method, item in entries:
             try:
-                self.description.operations.append(self._operation(path, method, item))
+                self.description.operations.append(self._operation(path, method, item, presets))
             except Unusable as error:
                 notes.append(f"{method.upper()} {shorten(path, 100)} is left out, since {error}.")
         notes += (
@@ -96,8 +103,13 @@ class _Reader:
                     (text_of(path), method, found) for method in _METHODS if isinstance(found.get(method), dict)
                 )
 
-    def _operation(self, path: str, method: str, item: dict[str, Value]) -> Operation:
+    def _security(self, about: dict[str, Value]) -> list[Value]:
+        return members_of(about.get("security", self.document.get("security")))
+
+    def _operation(self, path: str, method: str, item: dict[str, Value], presets: Presets) -> Operation:
         about, method, path = item[method], method.upper(), path.partition("#")[0]
+        if method == "TRACE":
+            raise Unusable("its reply would repeat the connection's secret")
         if len(path) > 2000:
             raise Unusable("its path is too long")
         name, summary = text_of(about.get("operationId"))[:200], prose(about.get("summary"), 200).rstrip(".")
@@ -105,9 +117,9 @@ class _Reader:
         # Some descriptions have whole paragraphs as summaries, which would be cut off before they differ.
         title = (named if len(summary) > _MAX_TITLE else "") or summary or named or f"{method} {path}"
         explanation = prose(about.get("description"), 1500) or prose(about.get("summary"), 1500) or title
+        self.schemas.spend(20 * sum(len(members_of(each.get("servers"))[:20]) for each in (about, item)))
         server = server_of(about) or server_of(item)
-        requirements = members_of(about.get("security", self.document.get("security")))
-        schemes = fields_of(fields_of(self.document.get("components")).get("securitySchemes"))
+        requirements = self._security(about)
         operation = Operation(
             key="",
             title=shorten(title, _MAX_TITLE),
@@ -122,7 +134,7 @@ class _Reader:
             path=path,
             server=self._own_server(server),
             needs_connection=bool(requirements) and all(requirements),
-            preset=preset_for(requirements, schemes, self.schemas, self.description.address),
+            preset=presets.for_operation(requirements),
         )
         operation = self._with_reply(self._with_body(self._with_parameters(operation, item, about), about), about)
         if sum(given.required for given in operation.inputs) > forms.MAX_INPUTS:
@@ -130,7 +142,7 @@ class _Reader:
         return replace(operation, key=self._key(name, method, path), inputs=forms.arranged(list(operation.inputs)))
 
     def _own_server(self, server: str) -> str:
-        if not server or server == server_of(self.document):
+        if not server or server == self.server:
             return ""
         if server.startswith("/"):
             server = "/".join(self.description.address.split("/")[:3]) + server
@@ -175,10 +187,15 @@ class _Reader:
 
     def _with_body(self, operation: Operation, about: dict[str, Value]) -> Operation:
         body = self.schemas.followed(about.get("requestBody"))
-        if operation.method in {"GET", "HEAD"} or not (content := fields_of(body.get("content"))):
+        if not (content := fields_of(body.get("content"))):
             return operation
         send, media_type = _best(content)
         schema = fields_of(content[media_type]).get("schema")
+        if operation.method in {"GET", "HEAD"}:
+            if self.schemas.shape(schema).properties:
+                where = f"{operation.method} {shorten(operation.path, 100)}"
+                self.description.notes.append(f"{where} is offered without its body, which this method may not have.")
+            return operation
         # Many descriptions forget to say that a body is required, though they say so of its fields.
         required = body.get("required", operation.method in {"POST", "PUT"}) is True
         inputs = forms.body_inputs(self.schemas, schema, send, required=required)
@@ -186,6 +203,7 @@ class _Reader:
         return replace(
             operation,
             send=send,
+            field_styles=forms.field_styles(self.schemas, content[media_type], send),
             inputs=(*operation.inputs, *inputs),
             headers={"Content-Type": prose(media_type, 200)} if is_own else {},
             body={} if required and send != "file" else None,
