@@ -28,11 +28,14 @@ class ReadFeed(Node):
         group="Fetch",
         icon="rss",
         calls_out=True,
-        sample_result=[dict.fromkeys(("id", "title", "link", "published", "author", "summary"), "")],
+        sample_result=[
+            dict.fromkeys(("id", "title", "link", "published", "author", "summary"), "")
+            | {"enclosures": [{"link": "", "type": ""}]}
+        ],
         summary="Get the latest entries of a blog or news site",
-        help="Reads an RSS or Atom feed and sends its entries as a list, each with id, title, link, published, author "
-        "and summary in plain text. To handle each entry once, follow it with Remove duplicates on the field “id”, "
-        "across runs. It only reads, so it is safe to repeat.",
+        help="Reads an RSS or Atom feed and sends its entries as a list, each with id, title, link, published, author, "
+        "summary in plain text, and enclosures such as a podcast's audio. To handle each entry once, follow it with "
+        "Remove duplicates on the field “id”, across runs. It only reads, so it is safe to repeat.",
         synonyms=("rss", "atom", "news", "blog", "podcast", "articles", "posts", "follow"),
         example=Example("Get a blog's entries.", {"url": "https://blog.example/feed.xml"}),
     )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any
+from urllib.parse import urlsplit
 from xml.sax import SAXException
 
 import feedparser
@@ -14,6 +15,7 @@ import feedparser
 from runtime.charsets import decode
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value, dump_json
+from runtime.internet_dates import UnknownZone, moment_in
 from runtime.outgoing.http import Reply
 from runtime.outgoing.markup import parse, plain_text, web_address
 
@@ -40,7 +42,9 @@ def entries_of(reply: Reply) -> list[Value]:
     # Feeds with small mistakes are common, and are read. One that was cut short would end in half an entry.
     if isinstance(feed.get("bozo_exception"), SAXException) and not _END.search(markup):
         raise StepError("the feed breaks off before its end; try again later", "BAD_REPLY")
-    return [_entry(entry, str(reply.address)) for entry in feed.entries]
+    entries = [_entry(entry, str(reply.address)) for entry in feed.entries]
+    _give_ids(entries, web_address(str(reply.address), feed.feed.get("link")))
+    return entries
 
 
 def _hint(markup: str, reply: Reply) -> str:
@@ -55,15 +59,48 @@ def _text(detail: Any) -> str:
 
 
 def _entry(entry: Any, base: str) -> Value:
-    published = None
-    with suppress(TypeError, ValueError):
-        seconds = calendar.timegm(entry.get("published_parsed") or dict.get(entry, "updated_parsed") or ())
-        published = datetime.fromtimestamp(seconds, UTC).isoformat()
-    fields = {
+    return {
+        "id": entry.get("id"),
         "title": _text(entry.get("title_detail")),
         "link": web_address(base, entry.get("link")),
-        "published": published,
+        "published": _time_of(entry, "published") or _time_of(entry, "updated"),
         "author": entry.get("author"),
         "summary": _text(entry.get("summary_detail") or next(iter(entry.get("content", ())), None)),
+        "enclosures": [
+            {"link": link, "type": enclosure.get("type") or None}
+            for enclosure in entry.get("enclosures", ())
+            if (link := web_address(base, enclosure.get("href")))
+        ],
     }
-    return {"id": entry.get("id") or fields["link"] or hashlib.sha256(dump_json(fields)).hexdigest()[:32], **fields}
+
+
+def _time_of(entry: Any, name: str) -> str | None:
+    """feedparser knows more ways to write a date, but takes most zones that have a name for UTC."""
+    with suppress(TypeError, ValueError, OverflowError):
+        try:
+            moment = moment_in(dict.get(entry, name) or "")
+        except UnknownZone:
+            return None
+        except ValueError:
+            moment = datetime.fromtimestamp(calendar.timegm(dict.get(entry, f"{name}_parsed") or ()), UTC)
+        return moment.astimezone(UTC).isoformat(timespec="seconds")
+    return None
+
+
+def _give_ids(entries: list[Value], site: str | None) -> None:
+    """An entry without an id is known by its link, unless that leads to the whole site or an older entry has it."""
+    taken, last_first = {site}, entries[::-1]
+    for entry in sorted(last_first, key=lambda entry: entry["published"] or ""):
+        if entry["id"]:
+            continue
+        if not (link := entry["link"]):
+            entry["id"] = _digest({name: entry[name] for name in ("title", "link", "published", "author", "summary")})
+        elif link in taken or not "".join(urlsplit(link)[2:]).strip("/"):
+            entry["id"] = _digest([link, entry["title"] or entry["summary"], entry["published"]])
+        else:
+            entry["id"] = link
+            taken.add(link)
+
+
+def _digest(value: Value) -> str:
+    return hashlib.sha256(dump_json(value)).hexdigest()[:32]

@@ -18,6 +18,11 @@ _UNSEEN = ["script", "style", "template", "noscript"]
 _INLINE = frozenset(
     {"a", "abbr", "b", "code", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
 )
+_BLOCK = re.compile(
+    r"address|article|aside|blockquote|br|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer|form"
+    r"|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|tr"
+)
+_KEEPS_LINES = re.compile(r"white-space:\s*pre", re.IGNORECASE)
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)")
 _NEEDS_NO_END = re.compile(
     r"br|d[dt]|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr|path|circle|rect|line|use|stop"
@@ -77,6 +82,23 @@ def text_of(element: LexborNode | None) -> str:
 
 def plain_text(html: str) -> str:
     return text_of(parse(html).body)
+
+
+def text_in_lines(html: str) -> str:
+    """A line for each block, and for each row of a table."""
+    parts: list[str] = []
+    left: list[tuple[LexborNode | str | None, bool]] = [(parse(html).body, False)]
+    while left:
+        node, keeps_lines = left.pop()
+        if node is None or isinstance(node, str):
+            parts.append(node or "")
+        elif node.tag == "-text":
+            parts.append((node.text_content or "").replace("\n", "\n" if keeps_lines else " "))
+        elif node.is_element_node:
+            keeps_lines |= node.tag == "pre" or bool(_KEEPS_LINES.search(node.attributes.get("style") or ""))
+            edge = "\n" if _BLOCK.fullmatch(node.tag or "") else " " if node.tag in _CELLS else ""
+            left += [(inner, keeps_lines) for inner in (edge, *reversed([*node.iter(include_text=True)]), edge)]
+    return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(parts).split("\n"))))
 
 
 def web_address(base: str, written: str | None) -> str | None:

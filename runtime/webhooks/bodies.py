@@ -67,7 +67,8 @@ def payload_json_in(body: bytes, content_type: str) -> bytes | None:
     if media_type == _FORM:
         return dump_json(_form_in(body, charset or "utf-8"))
     if is_text_type(media_type):
-        return dump_json(_text_in(body, charset))
+        # Markup names its own charset. For other text a guess could be wrong, and the sender can name it.
+        return dump_json(_text_in(body, charset or (None if media_type.endswith(("xml", "html")) else "utf-8")))
     text, _, is_damaged = decode(body, charset or "utf-8")
     return None if is_damaged or "\0" in text or _ALWAYS_A_FILE.fullmatch(media_type) else dump_json(text)
 

@@ -1,6 +1,9 @@
 import pytest
 from aiohttp import web
+from yarl import URL
 
+from runtime.outgoing.feeds import entries_of
+from runtime.outgoing.http import Reply
 from tests.support.connections import run_step
 from tests.support.flows import flow, node
 
@@ -33,10 +36,10 @@ def test_a_feeds_entries_come_as_plain_fields(circus, serve):
     url = serve(RSS, "application/rss+xml")
     first, second = run_step(circus, node("READ_FEED", url=url))["output"]
     fields = {"title": "Grün & gut", "published": "2030-03-09T08:00:00+00:00", "author": None, "summary": "One Two"}
-    assert first == {"id": "7", "link": f"{url}/green", **fields}
+    assert first == {"id": "7", "link": f"{url}/green", **fields, "enclosures": []}
     assert (second["link"], len(second["id"])) == (None, 32)
     (entry,) = run_step(circus, node("READ_FEED", url=serve(ATOM, "application/atom+xml")))["output"]
-    assert [*entry.values()] == ["urn:1", "a < b", "https://blog.example/1", fields["published"], "Ada", "Words"]
+    assert [*entry.values()] == ["urn:1", "a < b", "https://blog.example/1", fields["published"], "Ada", "Words", []]
 
 
 def test_a_page_that_is_no_feed_leads_to_its_feed(circus, serve):
@@ -123,3 +126,29 @@ def test_a_tables_cells_stay_in_their_columns_below_a_title_and_beside_a_tall_ce
 def test_a_pages_words_are_read_as_a_browser_shows_them(circus, serve, page, encoding):
     step = node("READ_PAGE", url=serve(page, encoding=encoding), picks=[{"name": "size", "words": "Größe"}])
     assert run_step(circus, step)["output"] == {"size": "5"}
+
+
+def entries(*items, encoding="utf-8", codec="utf-8"):
+    listed = "".join(f"<item>{item}</item>" for item in items)
+    text = f'<?xml version="1.0" encoding="{encoding}"?><rss><channel><link>/news</link>{listed}</channel></rss>'
+    return entries_of(Reply(200, {}, text.encode(codec), "text/xml", None, URL("https://a.example/feed")))
+
+
+def test_an_entry_has_its_letters_its_enclosures_and_no_time_that_is_in_doubt():
+    first, second = entries(
+        '<title>똠방</title><enclosure url="/1.mp3" type="audio/mpeg"/><pubDate>9 Jul 2030 10:00 AEST</pubDate>',
+        '<enclosure url="javascript:x()"/><pubDate>Tue, 09 Jul 2030 10:00:00 IST</pubDate>',
+        encoding="euc-kr",
+        codec="cp949",
+    )
+    assert (first["title"], first["published"]) == ("똠방", "2030-07-09T00:00:00+00:00")
+    assert first["enclosures"] == [{"link": "https://a.example/1.mp3", "type": "audio/mpeg"}]
+    assert (second["enclosures"], second["published"]) == ([], None)
+
+
+@pytest.mark.parametrize("link", ["/", "/news", "/incidents"])
+def test_entries_that_share_a_link_have_ids_of_their_own_that_last(link):
+    old, new = (f"<title>{title}</title><link>{link}</link>" for title in ("Down", "Up"))
+    (before,), after = ([entry["id"] for entry in entries(*items)] for items in ([old], [new, old]))
+    assert after[0] != after[1] == before
+    assert (before == "https://a.example/incidents") == (link == "/incidents")

@@ -1,7 +1,10 @@
 import secrets
+import socket
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
+from select import select
 
 from tests.support.connections import connect
 from tests.support.flows import flow, start
@@ -89,7 +92,7 @@ def test_trouble_shows_until_it_is_mended_and_mail_from_meanwhile_still_runs(cir
     account = Account(circus, dovecot, password="not the password")
     account.watch()
     (notice,) = until(account.notices)
-    assert "did not accept the name and password" in notice
+    assert "did not accept the name and password ([AUTHENTICATIONFAILED] Authentication failed.)" in notice
     account.deliver(letter("While locked out"))
     mended = {"name": "Orders", "kind": "imap", "settings": account.settings}
     circus.expect(200, "PUT", f"connections/{account.connection}/", mended)
@@ -150,3 +153,18 @@ def test_publishing_an_archived_flow_does_not_give_it_a_place_in_its_mailbox(cir
     circus.expect(200, "POST", f"flows/{account.flow['id']}/archive/")
     account.watch(replacing=account.flow)
     assert circus.get(f"flows/{account.flow['id']}/ways/")["mailbox"] is None
+
+
+def test_mailboxes_on_a_silent_server_hold_up_no_other(circus, dovecot):
+    with socket.create_server(("127.0.0.1", 0)) as silent, ExitStack() as stack:
+        silent.settimeout(60)
+        waiting = []
+        for _ in range(6):
+            (stuck := Account(circus, dovecot, port=silent.getsockname()[1])).watch()
+            stack.callback(circus.call, "POST", f"flows/{stuck.flow['id']}/pause/")
+            waiting.append(stuck)
+        lines = [stack.enter_context(silent.accept()[0]) for _ in waiting]
+        (healthy := Account(circus, dovecot)).watch()
+        healthy.deliver(letter("Meanwhile"))
+        assert healthy.subjects_up_to("Meanwhile") == ["Meanwhile"]
+        assert select(lines, [], [], 0)[0] == []  # Circus has hung up on none of them yet.

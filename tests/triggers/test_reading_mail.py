@@ -30,7 +30,7 @@ def test_a_mail_gives_its_words_in_their_charsets_and_everything_else_as_attachm
     [
         (b"", {"from": "", "text": "", "date": "1970-01-01T00:00:00+00:00"}),
         ("From: Zoë <z@example.com>\nSubject: Größe\n\nGrüße".encode(), {"fromName": "Zoë", "text": "Grüße"}),
-        (b'From: "\nTo: a@\nMessage-ID: <\nDate: soon\nSubject: \xff\n\nHi', {"subject": "\ufffd", "text": "Hi"}),
+        (b'From: "\nTo: a@\nMessage-ID: <\nDate: soon\nSubject: Caf\xe9\n\nHi', {"subject": "Café", "text": "Hi"}),
         (b"To: undisclosed-recipients:;\nContent-Type: text/plain; charset=none\n\nHi", {"to": [], "text": "Hi"}),
         (b"Auto-Submitted: auto-replied\n\nAway", {"isAutomatic": True}),
         (
@@ -96,7 +96,7 @@ def test_a_charset_label_is_read_as_its_senders_mean_it(label, codec, words):
 
 @pytest.mark.parametrize("head", [b"", b"Content-Type: text/plain; charset=unknown-8bit\n"])
 @pytest.mark.parametrize("codec", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("words", ["Grüße", "5 € “ok”", "a1£z", "£5 ±1 °C ©®™"])
+@pytest.mark.parametrize("words", ["Grüße", "5 € “ok”", "a1£z", "That makes £5, please.", "£5 ±1 °C ©®™"])
 def test_text_with_no_known_label_is_utf_8_or_western(head, codec, words):
     assert read_mail(head + b"\n" + words.encode(codec), 0)[0]["text"] == words
 
@@ -120,3 +120,64 @@ def test_a_mail_is_known_by_its_own_headers_and_its_body():
     mail = b"Message-ID: <1@example.com>\r\nSubject: Hi\r\n\r\nOne"
     assert digest_of(mail) == digest_of(b"Received: by another server\r\n" + mail)
     assert digest_of(mail) != digest_of(mail.replace(b"One", b"Two"))
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ("[Desk] Jo: sales <jo@x.com>", "[Desk] Jo: sales"),
+        ("Doe, Jo <jo@x.com>", "Doe, Jo"),
+        ("list@y.com on behalf of Jo <jo@x.com>", "list@y.com on behalf of Jo"),
+        ('"Jo \\"J\\" <boss@x.com>" <jo@x.com>', 'Jo "J" <boss@x.com>'),
+        ("Jo :-( <jo@x.com>", "Jo :-("),
+        ("jo@x.com (Jo)", "Jo"),
+        ("=?utf-8?Q?Doe,_J=C3?=\n =?UTF-8?Q?=B6?= <jo@x.com>", "Doe, Jö"),
+        ('"=?utf-8?B?SsO2?=" <jo@x.com>', "Jö"),
+        ("=?utf-8?Q?Jo_=3Cjo=40x.com=3E?=", "Jo"),
+        ("=?iso-2022-jp?B?GyRCOzMbKEI=?= =?iso-2022-jp?B?GyRCRUQbKEI=?= <jo@x.com>", "山田"),
+    ],
+)
+def test_the_sender_is_found_however_the_name_is_written(header, name):
+    fields, _ = read_mail(f"From: {header}\n\nHi".encode(), 0)
+    assert (fields["fromName"], fields["from"]) == (name, "jo@x.com")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Content-Disposition: attachment; filename=Größe (2) [new].csv; size=3",
+        "Content-Type: text/csv; name=Größe (2) [new].csv",
+        'Content-Disposition: inline; filename="=?latin1?Q?Gr=F6=DFe_(2)?=\n =?latin1?Q?_[new].csv?="',
+        "Content-Type: a/b; name=G.csv; name*0*=utf-8''Gr%C3; name*1*=%B6%C3%9Fe%20(2);\n name*2=\" [new].csv\"",
+    ],
+)
+def test_an_attachment_keeps_its_whole_name(header):
+    assert read_mail(f"{header}\n\n1,2".encode(), 0)[1][0].name == "Größe (2) [new].csv"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "text"),
+    [
+        ("html", "a<ul><li>b</ul>c<hr>d<!-- e --><pre>f\ng</pre>", "a\nb\nc\nd\nf\ng"),
+        ("html", "Sum<table><tr><td>Tea<td>1<b>2</b><tr><td>Tin<td>3</table>", "Sum\nTea 12\nTin 3"),
+        ("plain; format=flowed", "One long \r\nline\r\n From\r\n-- \r\nJo", "One long line\nFrom\n-- \nJo"),
+        ("plain; format=flowed; delsp=yes", "https://x.com/a \r\nb \r\nc", "https://x.com/abc"),
+    ],
+)
+def test_the_text_has_the_lines_that_a_reader_sees(kind, body, text):
+    assert read_mail(f"Content-Type: text/{kind}\n\n{body}".encode(), 0)[0]["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("written", "date"),
+    [
+        ("Tue, 9 Jul 2030 10:00:00 CEST", "2030-07-09T10:00:00+02:00"),
+        ("Tue, 9 Jul 2030 10:00:00 -0330 (NST)", "2030-07-09T10:00:00-03:30"),
+        ("9 Jul 2030 1:05 PM GMT+2", "2030-07-09T13:05:00+02:00"),
+        ("2030-07-09 10:00:00 JST", "2030-07-09T10:00:00+09:00"),
+        ("Tue Jul  9 10:00:00 2030", "2030-07-09T10:00:00+00:00"),
+        ("Tue, 9 Jul 2030 10:00:00 IST", "1970-01-01T00:00:00+00:00"),
+    ],
+)
+def test_a_date_keeps_its_zone_and_one_in_doubt_gives_way_to_the_time_of_arrival(written, date):
+    assert read_mail(f"Date: {written}\n\nHi".encode(), 0)[0]["date"] == date

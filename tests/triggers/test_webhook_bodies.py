@@ -53,6 +53,7 @@ def test_a_body_is_read_as_its_sender_meant_it(body, content_type, payload):
         (b'{"firm": "A & B"', FORM, "not valid JSON"),
         (b"1\n2,3\n", "application/x-ndjson", "Line 2"),
         (b'"Zo\xeb"', JSON, "charset"),
+        (b"That makes \xa35.", "text/plain", "charset"),
         (b"name=Zo%EB", FORM, "charset"),
     ],
 )

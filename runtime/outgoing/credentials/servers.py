@@ -127,6 +127,9 @@ class Imap(Server):
     def where(self) -> tuple[str, int]:
         return self.host, self.port or (993 if self.security == "tls" else 143)
 
+    def secrets(self) -> Iterator[str]:
+        yield from (self.password, f"\0{self.user}\0{self.password}")
+
     def describe(self) -> str:
         return f"{self.user} at {self.host}"
 

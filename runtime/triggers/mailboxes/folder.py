@@ -10,6 +10,9 @@ from typing import Any
 from imap_tools.imap_utf7 import utf7_encode
 
 from runtime.engine.errors import StepError
+from runtime.outgoing.imap import words_of
+
+_NO_SUCH_FOLDER = re.compile(r"\[(?:NONEXISTENT|TRYCREATE)]|n[o']t exist", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,16 +31,16 @@ class Folder:
         quoted = re.sub(r'(["\\])', r"\\\1", utf7_encode(name).decode())
         status, counts = client.select(f'"{quoted}"', read_only)
         if status != "OK":
-            raise StepError(f"the mail account has no folder “{name}”; check its spelling", permanent=True)
+            if _NO_SUCH_FOLDER.search(words_of(counts)):
+                raise StepError(f"the mail account has no folder “{name}”; check its spelling", permanent=True)
+            raise imaplib.IMAP4.error(f"{words_of(counts)} (when the folder “{name}” was opened)")
         self._is_empty = counts[-1] == b"0"
         self.uid_validity = (client.response("UIDVALIDITY")[1][-1] or b"").decode()
 
     def _ask(self, *words: str) -> list[Any]:
         status, answer = self._client.uid(*words)
         if status != "OK":
-            raise imaplib.IMAP4.error(
-                b" ".join(part for part in answer if isinstance(part, bytes)).decode(errors="replace")
-            )
+            raise imaplib.IMAP4.error(words_of(answer))
         return answer
 
     def search(self, criteria: str) -> list[int]:

@@ -5,8 +5,9 @@ digest, which is stored with its run.
 """
 
 import math
+import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -22,6 +23,7 @@ from runtime.outgoing.imap import signed_in
 from runtime.store.starting import check_room
 from runtime.store.transactions import Outbox, transact
 from runtime.triggers.launching import launch, published_start
+from runtime.triggers.mailboxes.database import in_database
 from runtime.triggers.mailboxes.folder import Folder, Listing, imap_day
 from runtime.triggers.mailboxes.reading import digest_of, read_mail
 from runtime.triggers.mailboxes.watches import TURN_SECONDS
@@ -32,6 +34,9 @@ MAX_ATTACHMENTS = 200
 TIMEOUT_SECONDS = 30
 
 _DAY_SECONDS = 86_400
+_SMALL_MAIL_BYTES = 256 * 1024
+_large_mails = threading.Semaphore(4)
+"""Only so many are in memory at once, however many mailboxes are being read."""
 
 
 class _NoLongerWatched(Exception):
@@ -41,7 +46,7 @@ class _NoLongerWatched(Exception):
 def look(watch: Watch, *, mark_read: bool) -> None:
     """Raises StepError and DiskFull. What was read until then stays read."""
     began_at = time.time()
-    connection = open_connection(watch.flow.workspace_id, watch.connection, Imap)
+    connection = in_database(lambda: open_connection(watch.flow.workspace_id, watch.connection, Imap))
     with suppress(_NoLongerWatched), signed_in(connection, TIMEOUT_SECONDS) as client:
         folder = Folder(client, watch.folder, read_only=not mark_read)
         reader = _Reader(watch, folder, mark_read)
@@ -60,7 +65,10 @@ class _Reader:
     mark_read: bool
 
     def note(self, **progress: Value) -> None:
-        """Also keeps other workers away for a while longer."""
+        in_database(lambda: self._keep_turn(**progress))
+
+    def _keep_turn(self, **progress: Value) -> None:
+        """Keeps other workers away for a while longer."""
         if not Watch.objects.filter(pk=self.watch.pk).update(due_at=time.time() + TURN_SECONDS, **progress):
             raise _NoLongerWatched
 
@@ -78,18 +86,21 @@ class _Reader:
         watch.last_uid = highest
 
     def take(self, uid: int, old_before: float = -math.inf) -> None:
-        if (listing := self.folder.listing(uid)) is None:
-            return
+        if (listing := self.folder.listing(uid)) is not None:
+            with _large_mails if listing.size_bytes > _SMALL_MAIL_BYTES else nullcontext():
+                self._take_listed(uid, listing, old_before)
+
+    def _take_listed(self, uid: int, listing: Listing, old_before: float) -> None:
         is_too_large = listing.size_bytes > MAX_MAIL_MEGABYTES << 20
         if (raw := self.folder.fetch(uid, "HEADER" if is_too_large else "")) is None:
             return
         known: dict[str, Value] = {"flow_id": self.watch.flow_id, "digest": digest_of(raw)}
         if listing.arrived_at < old_before:
-            KnownMail.objects.get_or_create(**known)
-        elif not KnownMail.objects.filter(**known).exists():
+            in_database(lambda: KnownMail.objects.get_or_create(**known))
+        elif not in_database(KnownMail.objects.filter(**known).exists):
             check_room()
             given = self._input(raw, listing, is_too_large)
-            if transact(partial(self._start, known=known, given=given)) and self.mark_read:
+            if in_database(lambda: transact(partial(self._start, known=known, given=given))) and self.mark_read:
                 self.folder.mark_read(uid)
 
     def _input(self, raw: bytes, listing: Listing, is_too_large: bool) -> dict[str, Value] | str:
@@ -102,11 +113,12 @@ class _Reader:
             return f"{_named(fields)} is larger than {MAX_MAIL_MEGABYTES} MB"
         if len(attachments) > MAX_ATTACHMENTS:
             return f"{_named(fields)} has more than {MAX_ATTACHMENTS} attachments"
-        return fields | {"attachments": [save_file(self.watch.flow.workspace_id, None, *each) for each in attachments]}
+        save = partial(save_file, self.watch.flow.workspace_id, None)
+        return fields | {"attachments": [in_database(partial(save, *each)) for each in attachments]}
 
     def _start(self, outbox: Outbox, known: dict[str, Value], given: dict[str, Value] | str) -> bool:
         flow = Flow.objects.select_for_update(no_key=True).filter(pk=self.watch.flow_id).first()
-        self.note()
+        self._keep_turn()
         if flow is None or flow.published_id is None or flow.is_paused:
             raise _NoLongerWatched
         if not KnownMail.objects.get_or_create(**known)[1]:

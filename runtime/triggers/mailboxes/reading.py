@@ -5,36 +5,19 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from email import message_from_bytes, policy
+from email import message_from_bytes
 from email.message import EmailMessage
-from email.utils import getaddresses, parsedate_to_datetime
-from math import inf
 from mimetypes import guess_extension
 from typing import cast
 
-import webencodings
-
 from runtime.engine.values import Value
+from runtime.internet_dates import moment_in
 from runtime.outgoing.files import Content
+from runtime.triggers.mailboxes.headers import AsWritten, addresses_in, file_name_of, mail_text, with_words_decoded
 
 MAX_TEXT_CHARACTERS = 2_000_000
 
-_BLOCKS = "p, div, br, li, tr, h1, h2, h3, h4, h5, h6, blockquote"
-_LINE_END = "\u2028"
-_LABEL_OF_ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)", re.ASCII)
-
-
-class _Lenient(policy.EmailPolicy):
-    def header_fetch_parse(self, name: str, value: str) -> Value:
-        """The standard parser raises all kinds of errors on headers that real mail has."""
-        value = _LABEL_OF_ENCODED_WORD.sub(lambda label: _codec(label[0]), value)
-        if name.lower() in {"to", "cc"}:
-            # Only a comma starts the next address. The semicolon stays, since it may end a group.
-            value = value.replace(";", ";,")
-        try:
-            return super().header_fetch_parse(name, value)
-        except Exception:  # noqa: BLE001
-            return super().header_fetch_parse("X-Unreadable", value)
+_SOFT_BREAK = re.compile(r"^((?!>|-- $).*) \n(?=[^>\n])", re.MULTILINE)
 
 
 def digest_of(raw: bytes) -> str:
@@ -48,7 +31,7 @@ def digest_of(raw: bytes) -> str:
 
 def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Content]]:
     """The input without its attachments, and those."""
-    mail = cast("EmailMessage", message_from_bytes(raw, policy=_Lenient()))
+    mail = cast("EmailMessage", message_from_bytes(raw, policy=AsWritten()))
     plain, html = _body(mail, "text/plain"), _body(mail, "text/html")
     sender_name, sender = next(_addresses(mail, "From"), ("", ""))
     markup = _text(html)
@@ -58,7 +41,7 @@ def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Con
         "replyTo": next(_addresses(mail, "Reply-To"), ("", sender))[1],
         "to": [address for _, address in _addresses(mail, "To")],
         "cc": [address for _, address in _addresses(mail, "Cc")],
-        "subject": _header(mail, "Subject"),
+        "subject": with_words_decoded(_header(mail, "Subject")),
         "date": _date(mail, arrived_at).isoformat(),
         "text": _text(plain) or _without_markup(markup),
         "html": markup,
@@ -69,23 +52,19 @@ def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Con
     return fields, [_attachment(part) for part in _leaves(mail) if part not in body]
 
 
-def _clean(text: str) -> str:
-    return text.encode(errors="surrogateescape").decode(errors="replace").strip()
-
-
 def _header(mail: EmailMessage, name: str) -> str:
-    return _clean(str(mail.get(name, "")))
+    return str(mail.get(name, ""))
 
 
 def _addresses(mail: EmailMessage, name: str) -> Iterator[tuple[str, str]]:
     for header in mail.get_all(name, ()):
-        yield from (pair for pair in getaddresses([_clean(str(header))]) if "@" in pair[1])
+        # Some programs encode the address along with the name.
+        yield from [*addresses_in(header)] or addresses_in(with_words_decoded(header))
 
 
 def _date(mail: EmailMessage, arrived_at: float) -> datetime:
-    with suppress(ValueError, OverflowError):
-        sent = parsedate_to_datetime(_header(mail, "Date"))
-        return sent if sent.tzinfo else sent.replace(tzinfo=UTC)
+    with suppress(ValueError):
+        return moment_in(_header(mail, "Date"))
     return datetime.fromtimestamp(arrived_at, UTC)
 
 
@@ -97,10 +76,10 @@ def _bytes(part: EmailMessage) -> bytes:
 
 def _body(part: EmailMessage, media_type: str) -> list[EmailMessage]:
     """Apple Mail ends the text at each file that it shows in place, and goes on in a new part."""
-    if part.is_attachment():
+    if part.get_content_disposition() == "attachment":
         return []
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
-        return [part] if part.get_content_type() == media_type and not part.get_filename() else []
+        return [part] if part.get_content_type() == media_type and not file_name_of(part) else []
     inner = cast("list[EmailMessage]", part.get_payload())
     if part.get_content_subtype() == "related":
         start = part.get_param("start")
@@ -111,38 +90,24 @@ def _body(part: EmailMessage, media_type: str) -> list[EmailMessage]:
 
 def _text(parts: list[EmailMessage]) -> str:
     text = "\n\n".join(filter(None, (_decoded(part).strip() for part in parts)))
-    return text[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode().replace("\r\n", "\n")
-
-
-def _codec(label: str) -> str:
-    """As browsers read the label. One that they refuse, such as UTF-7 or ISO-2022-KR, is left to Python."""
-    known = webencodings.lookup(label)
-    return known.codec_info.name if known and known.name != "replacement" else label
+    return text[:MAX_TEXT_CHARACTERS]
 
 
 def _decoded(part: EmailMessage) -> str:
-    data, label = _bytes(part), part.get_content_charset("us-ascii")
-    if label != "us-ascii":
-        with suppress(LookupError, ValueError):
-            return data.decode(_codec(label), "replace")
-    from charset_normalizer import from_bytes
-
-    # UTF-8 wins whenever it fits: ranked by likelihood, short texts with a symbol in them are misread.
-    is_utf_8 = from_bytes(data, cp_isolation=["utf_8"], threshold=inf)
-    return data.decode("utf-8" if is_utf_8 else "cp1252", "replace")
+    text = mail_text(_bytes(part), part.get_content_charset()).replace("\r\n", "\n")
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    # A line that ends with a space was only wrapped for the way (RFC 3676), perhaps in the middle of a word.
+    space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    return _SOFT_BREAK.sub(rf"\1{space}", re.sub(r"(?m)^ ", "", text))
 
 
 def _without_markup(markup: str) -> str:
     if not markup:
         return ""
-    from selectolax.lexbor import LexborHTMLParser
+    from runtime.outgoing.markup import text_in_lines
 
-    page = LexborHTMLParser(markup)
-    page.strip_tags(["head", "script", "style"])
-    for selector, after in ((_BLOCKS, _LINE_END), ("td, th", " ")):
-        for element in page.css(selector):
-            element.insert_after(after)
-    return "\n".join(filter(None, (" ".join(line.split()) for line in page.text().split(_LINE_END))))
+    return text_in_lines(markup)
 
 
 def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
@@ -156,5 +121,5 @@ def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
 
 def _attachment(part: EmailMessage) -> Content:
     media_type = part.get_content_type()
-    name = _clean(part.get_filename() or f"attachment{guess_extension(media_type) or ''}")
+    name = file_name_of(part) or f"attachment{guess_extension(media_type) or ''}"
     return Content(name, media_type, _bytes(part))

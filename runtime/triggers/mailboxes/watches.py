@@ -3,9 +3,8 @@
 import logging
 import threading
 import time
+from collections import defaultdict
 from contextlib import suppress
-
-from django.db import connection
 
 from runtime.engine.errors import StepError
 from runtime.models import Flow
@@ -13,16 +12,21 @@ from runtime.nodes.start.mailbox import Mailbox
 from runtime.store.starting import DiskFull
 from runtime.store.threads import UNAVAILABLE
 from runtime.triggers.launching import published_start
+from runtime.triggers.mailboxes.database import in_database
 from runtime.triggers.models import Notice, Watch
 
 logger = logging.getLogger(__name__)
 
 TURN_SECONDS = 60
-LOOKS_AT_ONCE = 4
+LOOKS_AT_ONCE = 500
+LOOKS_AT_ONE_ACCOUNT = 4
+"""Providers refuse an account that has more than ten or so connections."""
 PATIENCE_AFTER_REFUSAL = 5
 """Providers lock an account at which a wrong password is tried too often."""
 
-_free = threading.Semaphore(LOOKS_AT_ONCE)
+_in_hand: set[int] = set()
+"""The watches that this process is looking at, or that wait their turn at an account."""
+_accounts: defaultdict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(LOOKS_AT_ONE_ACCOUNT))
 
 
 def set_watch(flow: Flow) -> None:
@@ -39,25 +43,29 @@ def set_watch(flow: Flow) -> None:
 
 
 def look_at_due_mailboxes() -> None:
-    """Each in a thread, so that a silent server holds up no other."""
-    due = Watch.objects.filter(due_at__lte=time.time(), flow__is_paused=False)
-    for watch in list(due.select_related("flow").order_by("due_at")):
-        if (mailbox := published_start(watch.flow).mailbox) and _free.acquire(blocking=False):
-            threading.Thread(target=_take_turn, args=(watch, mailbox), name="circus-mailbox", daemon=True).start()
+    """Each in a thread of its own, so that a silent server holds up no other."""
+    due = Watch.objects.filter(due_at__lte=time.time(), flow__is_paused=False).exclude(pk__in=_in_hand.copy())
+    for watch in list(due.select_related("flow").order_by("due_at")[: LOOKS_AT_ONCE - len(_in_hand)]):
+        if mailbox := published_start(watch.flow).mailbox:
+            turn = (watch, mailbox, _accounts[watch.connection])
+            _in_hand.add(watch.pk)
+            threading.Thread(target=_take_turn, args=turn, name="circus-mailbox", daemon=True).start()
 
 
-def _take_turn(watch: Watch, mailbox: Mailbox) -> None:
+def _take_turn(watch: Watch, mailbox: Mailbox, account: threading.Semaphore) -> None:
+    same = Watch.objects.filter(pk=watch.pk)
     try:
-        with suppress(*UNAVAILABLE):
-            same = Watch.objects.filter(pk=watch.pk)
-            if same.filter(due_at=watch.due_at).update(due_at=time.time() + TURN_SECONDS):
+        with account, suppress(*UNAVAILABLE):
+            began_at = time.time()
+            if in_database(lambda: same.filter(due_at=watch.due_at).update(due_at=began_at + TURN_SECONDS)):
                 trouble = _trouble_looking(watch, mailbox)
                 pause_seconds = mailbox.every_seconds * (PATIENCE_AFTER_REFUSAL if trouble and trouble.permanent else 1)
-                if same.update(due_at=time.time() + pause_seconds):
-                    _report(watch.flow, trouble)
+                # Counted from when the look was due, so that its own length and delay do not stretch the interval.
+                due_at = (watch.due_at if watch.due_at + pause_seconds > began_at else began_at) + pause_seconds
+                if in_database(lambda: same.update(due_at=due_at)):
+                    in_database(lambda: _report(watch.flow, trouble))
     finally:
-        connection.close()
-        _free.release()
+        _in_hand.discard(watch.pk)
 
 
 def _trouble_looking(watch: Watch, mailbox: Mailbox) -> StepError | None:

@@ -1,0 +1,92 @@
+"""A mail's headers as text. The standard library's strict parser drops or alters much of what real mail has."""
+
+import re
+from collections.abc import Iterator
+from email import policy
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import parseaddr
+
+from runtime.charsets import decode
+
+_ENCODED_WORD = r"=\?[!->@-~]+\?[BbQq]\?[ ->@-~]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_ADDRESS_PIECE = re.compile(rf"{_ENCODED_WORD}|{_QUOTED}|\([^()]*\)|<[^<>]*>|\\.|.")
+_MAX_CHARACTERS = 100_000
+_ONLY_IN_MAIL = frozenset({"utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312"})
+"""Charsets that browsers gave up because they let a page hide a script."""
+_IN_THE_WEST = "https://example.uk"
+"""Without this hint, a short text with no label in which £ is the only such sign is taken for Polish."""
+
+
+def mail_text(data: bytes, label: str | None) -> str:
+    """US-ASCII is what programs write when they do not know, so it counts as no label."""
+    label = (label or "").lower()
+    if label in _ONLY_IN_MAIL:
+        return data.decode(label, "replace").encode(errors="replace").decode()
+    return decode(data, None if label == "us-ascii" else label, _IN_THE_WEST).text
+
+
+class AsWritten(policy.EmailPolicy):
+    """Gives each header as one line of text, unparsed."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        line = re.sub(r"[\r\n]", "", value[:_MAX_CHARACTERS])
+        return (line if line.isascii() else mail_text(f"{line}\n".encode(errors="surrogateescape"), None)).strip()
+
+
+def with_words_decoded(text: str) -> str:
+    """Encoded words (RFC 2047) that follow each other are one text, and may be cut in the middle of a letter."""
+
+    def decoded(words: re.Match[str]) -> str:
+        try:
+            pieces = decode_header(words[0])
+        except HeaderParseError:
+            return words[0]
+        # Each word of ISO-2022-JP ends by a switch to ASCII, and two switches in a row are an error.
+        return "".join(
+            mail_text(data.replace(b"\x1b(B\x1b", b"\x1b"), (label or "").partition("*")[0]) for data, label in pieces
+        )
+
+    return _ENCODED_WORDS.sub(decoded, text).strip()
+
+
+def addresses_in(header: str) -> Iterator[tuple[str, str]]:
+    """Each name and address. The address is what stands in angle brackets, whatever signs the name holds."""
+    pieces: list[str] = []
+    has_address = False
+    for piece in [*_ADDRESS_PIECE.findall(header), ";"]:
+        if piece == ";" or (piece == "," and has_address):  # Before that, a comma is part of a name: Doe, Jo <…>
+            if has_address and "@" in (found := _name_and_address(pieces))[1]:
+                yield found
+            pieces, has_address = [], False
+        else:
+            pieces.append(piece)
+            has_address |= piece == "@" or (piece[0] == "<" and "@" in piece)
+
+
+def _name_and_address(pieces: list[str]) -> tuple[str, str]:
+    if bracketed := [at for at, piece in enumerate(pieces) if piece[0] == "<" and "@" in piece]:
+        name = "".join(map(_unquoted, pieces[: bracketed[-1]])).strip(", \t")
+        address = pieces[bracketed[-1]][1:-1].strip()
+    else:
+        words = re.split(r"[\s,:<>]+", "".join(piece for piece in pieces if piece[0] != "("))
+        name, address = parseaddr("".join(pieces))[0], next(word for word in reversed(words) if "@" in word)
+    return with_words_decoded(name), address
+
+
+def _unquoted(piece: str) -> str:
+    return re.sub(r"\\(.)", r"\1", piece[1:-1]) if len(piece) > 1 and piece[0] == '"' else piece
+
+
+def file_name_of(part: Message) -> str:
+    """Empty if it has none. Where a name is given twice, the one with a charset (RFC 2231) is the whole one."""
+    for header, parameter in (("Content-Disposition", "filename"), ("Content-Type", "name")):
+        match [value for name, value in part.get_params([], header) if name.lower() == parameter]:
+            case [*_, (label, _, str(text))]:
+                return mail_text(text.encode("raw-unicode-escape"), label).strip()
+            case [*_, str(text)] if text:
+                return with_words_decoded(text)
+    return ""
