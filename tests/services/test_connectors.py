@@ -135,13 +135,17 @@ def test_github_lists_issues_without_pull_requests_and_tells_a_rate_limit_from_a
     assert [(issue["number"], issue["labels"]) for issue in found] == [(3, []), (1, ["bug"])]
     assert github.requests[0].query == {"per_page": "100", "state": "open", "labels": "a,b"}
     new = {"repository": "ada/engine", "title": 404, "labels": "{{ 'x, y' }}"}
-    assert github.output("create_issue", **new)["author"] == "ada"
+    created = github.run("create_issue", **new)
+    assert created["output"]["author"] == "ada"
+    assert any("saved issue 4 without “x, y”" in entry["message"] for entry in github.circus.log(created))
     assert github.requests[-1].body == {"title": "404", "labels": ["x, y"]}
     assert github.failure("create_issue", **new).startswith("GitHub takes no more requests for ")
     assert "give the token the permission" in github.failure("create_issue", **new)
     github.output("change_issue", repository="ada/engine", number="4", state="closed", title="")
     assert github.requests[-1].body == {"state": "closed"}
-    github.routes["POST /repos/ada/engine/issues/4/comments"] = lambda request: {"html_url": request.body["body"]}
+    github.routes["POST /repos/ada/engine/issues/4/comments"] = lambda request: refuse(
+        201, {"html_url": request.body["body"]}
+    )
     assert github.output("comment", repository="ada/engine.git", number=4, text="Done")["link"] == "Done"
     github.routes["GET /repos/ada/engine/pulls"] = [{"number": n, "head": {"ref": "fix"}} for n in (6, 5)]
     assert [pull["branch"] for pull in github.output("list_pull_requests", repository="ada/engine", most=1)] == ["fix"]
@@ -199,6 +203,19 @@ def test_airtable_finds_a_date_in_fields_with_and_without_a_time(stand_in, circu
     assert [row["Due"] for row in circus.run(published, "2030-01-31")["output"]] == [cells[1], cells[3]]
     assert 'DATETIME_DIFF({Due},DATETIME_PARSE("2030-01-31"),"days")' in airtable.requests[0].body["filterByFormula"]
     assert [row["Due"] for row in circus.run(published, "2030-01-30T22:00")["output"]] == [cells[0], cells[2]]
+
+
+def test_notion_gives_all_people_of_a_property_that_a_page_cuts_short(stand_in):
+    people, database = [{"id": f"u{n}"} for n in range(30)], "a" * 32
+    properties = {"Team": {"id": "t", "type": "people", "people": people[:25]}}
+    routes = {
+        f"GET /databases/{database}": {"data_sources": [{"id": "s", "name": "Tasks"}]},
+        "GET /data_sources/s": {"properties": properties},
+        "POST /data_sources/s/query": {"results": [{"id": "p", "properties": properties}]},
+        "GET /pages/p/properties/t": {"results": [{"type": "people", "people": person} for person in people]},
+    }
+    [row] = stand_in("notion", routes).output("find_rows", database=database)
+    assert row["Team"] == [person["id"] for person in people]
 
 
 def test_after_a_503_a_read_is_made_again_and_a_write_is_not(stand_in, circus):

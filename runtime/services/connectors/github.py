@@ -2,11 +2,11 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from runtime.engine.values import Value
+from runtime.engine.values import Value, shorten
 from runtime.outgoing.credentials.services import GitHub
 from runtime.outgoing.paging import Paging
 from runtime.services.calling import Caller
-from runtime.services.connectors.declaring import MAX_PAGES, fields, id_in, most
+from runtime.services.connectors.declaring import MAX_PAGES, fields, id_in, most, named
 from runtime.services.operations import Calls, Connector, Input, Operation, Values
 from runtime.services.requests import ask_for
 
@@ -64,6 +64,22 @@ def _list_issues(caller: Caller, values: Values) -> Calls:
     return [_issue(row) for row in issues_in(reply["body"])[:limit]]
 
 
+def _saving_an_issue(operation: Operation) -> Operation:
+    """GitHub leaves out the labels and people that the account may not set, and answers as if all were well."""
+
+    def save(caller: Caller, values: Values) -> Calls:
+        issue = _issue((yield from caller.ask(ask_for(operation, values))))
+        asked = [(name, kind) for kind in ("labels", "assignees") for name in values.get(kind, ())]
+        if dropped := [f"“{name}”" for name, kind in asked if named(issue[kind], name) is None]:
+            caller.warn(
+                f"GitHub saved issue {issue['number']} without {shorten(', '.join(dropped), 200)}. Setting labels and "
+                "people takes an account that may push to the repository."
+            )
+        return issue
+
+    return replace(operation, course=save)
+
+
 _LIST_ISSUES = Operation(
     key="list_issues",
     title="List GitHub issues",
@@ -86,42 +102,44 @@ _LIST_ISSUES = Operation(
 CONNECTOR = Connector(
     GitHub,
     (
-        Operation(
-            key="create_issue",
-            title="Create a GitHub issue",
-            summary="Open an issue in a repository",
-            help="Opens an issue, and sends its number and link. GitHub drops the labels and people without a word "
-            "unless the account may push to the repository.",
-            synonyms=("add", "new", "open", "ticket", "bug", "report"),
-            card="Open “{title}” in {repository}",
-            method="POST",
-            path="/repos/{owner}/{name}/issues",
-            inputs=(_REPOSITORY, _TITLE, _TEXT, _LABELS, _ASSIGNEES),
-            shape=_issue,
-            sample=_SAMPLE,
+        _saving_an_issue(
+            Operation(
+                key="create_issue",
+                title="Create a GitHub issue",
+                summary="Open an issue in a repository",
+                help="Opens an issue, and sends its number and link. Labels and people need an account that may push "
+                "to the repository.",
+                synonyms=("add", "new", "open", "ticket", "bug", "report"),
+                card="Open “{title}” in {repository}",
+                method="POST",
+                path="/repos/{owner}/{name}/issues",
+                inputs=(_REPOSITORY, _TITLE, _TEXT, _LABELS, _ASSIGNEES),
+                sample=_SAMPLE,
+            )
         ),
-        Operation(
-            key="change_issue",
-            title="Change a GitHub issue",
-            summary="Close, reopen, rename or label an issue",
-            help="What you leave empty stays as it is. Labels and people replace those that the issue has.",
-            synonyms=("update", "edit", "close", "assign", "ticket"),
-            card="Change issue {number} in {repository}",
-            method="PATCH",
-            path="/repos/{owner}/{name}/issues/{number}",
-            repeat_safe=True,
-            body={},
-            inputs=(
-                _REPOSITORY,
-                _NUMBER,
-                Input("state", "State", place="body", at=("state",), choices={"open": "Open", "closed": "Closed"}),
-                replace(_TITLE, required=False),
-                _TEXT,
-                _LABELS,
-                _ASSIGNEES,
-            ),
-            shape=_issue,
-            sample=_SAMPLE,
+        _saving_an_issue(
+            Operation(
+                key="change_issue",
+                title="Change a GitHub issue",
+                summary="Close, reopen, rename or label an issue",
+                help="What you leave empty stays as it is. Labels and people replace those that the issue has.",
+                synonyms=("update", "edit", "close", "assign", "ticket"),
+                card="Change issue {number} in {repository}",
+                method="PATCH",
+                path="/repos/{owner}/{name}/issues/{number}",
+                repeat_safe=True,
+                body={},
+                inputs=(
+                    _REPOSITORY,
+                    _NUMBER,
+                    Input("state", "State", place="body", at=("state",), choices={"open": "Open", "closed": "Closed"}),
+                    replace(_TITLE, required=False),
+                    _TEXT,
+                    _LABELS,
+                    _ASSIGNEES,
+                ),
+                sample=_SAMPLE,
+            )
         ),
         Operation(
             key="comment",

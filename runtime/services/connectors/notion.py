@@ -5,7 +5,16 @@ from runtime.engine.values import Value, shorten, wrong_value
 from runtime.outgoing.credentials.services import Notion
 from runtime.services.calling import Caller
 from runtime.services.connectors.declaring import by_cursor, id_in, in_batches, most, named, only_where, rows_to
-from runtime.services.connectors.notion_values import COMPUTED, condition, plain, rich_text, same, text_of, typed
+from runtime.services.connectors.notion_values import (
+    COMPUTED,
+    condition,
+    may_be_cut,
+    plain,
+    rich_text,
+    same,
+    text_of,
+    typed,
+)
 from runtime.services.operations import Calls, Connector, Input, Operation, Values
 from runtime.services.requests import Ask
 
@@ -59,9 +68,10 @@ def _rows(caller: Caller, pages: list[Value]) -> Calls:
         row = {_ID: page["id"], _LINK: page.get("url")}
         for name, value in page.get("properties", {}).items():
             row.setdefault(name, plain(value))
-            if value.get("has_more"):  # A page shows only the first 25 of a relation. Its ID is already encoded.
+            if may_be_cut(value):  # The property's ID is already encoded.
                 ask = Ask("GET", f"/pages/{{page}}/properties/{value['id']}", {"page": page["id"]})
-                row[name] = [item["relation"]["id"] for item in (yield from caller.rows(ask, _PAGES))]
+                items, kind = (yield from caller.rows(ask, _PAGES)), value["type"]
+                row[name] = plain({"type": kind, kind: [item[kind] for item in items]})
         rows.append(row)
     return rows
 

@@ -11,6 +11,7 @@ from runtime.engine.values import Value, as_text, is_empty, wrong_value
 _TEXT_CHARACTERS = 1000
 """Notion takes 2,000 UTF-16 units in a piece, and a character may be two."""
 _MAX_PIECES = 100
+_REFERENCES_IN_A_PAGE = 25
 
 COMPUTED = frozenset(
     {"formula", "rollup", "unique_id", "button", "verification"}
@@ -44,6 +45,13 @@ _PLAIN: dict[str, Callable[[Value], Value]] = {
 def plain(typed: Value) -> Value:
     value = typed.get(typed["type"])
     return _PLAIN[typed["type"]](value) if value is not None and typed["type"] in _PLAIN else value
+
+
+def may_be_cut(typed: Value) -> bool:
+    """A page shows only the first 25 relations, people or mentions of a property, and says so only of relations."""
+    members = typed[typed["type"]] if typed["type"] in {"people", "title", "rich_text"} else ()
+    references = [member for member in members if typed["type"] == "people" or member.get("type") == "mention"]
+    return bool(typed.get("has_more")) or len(references) >= _REFERENCES_IN_A_PAGE
 
 
 def same(kind: str, one: Value, other: Value) -> bool:
