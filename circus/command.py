@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 from circus.flow_commands.scratch import scratch_installation
 
@@ -44,9 +45,28 @@ def main() -> None:
     is_on_files = command == "run" or (command == "check" and _names_files(arguments))
     if is_on_files or command in ("export", "import"):
         command += "_flows"
-    with scratch_installation() if is_on_files else nullcontext():
+    with _explaining_outages(), scratch_installation() if is_on_files else nullcontext():
         # A command is a Python module, whose name can have no hyphen.
         execute_from_command_line(["circus", command[:2] + command[2:].replace("-", "_"), *arguments])
+
+
+@contextmanager
+def _explaining_outages() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        from circus.outages import is_database_away, is_disk_full
+
+        if is_disk_full(error):
+            raise SystemExit(
+                "The disk is full, so Circus cannot write its data. Free some space, and try again."
+            ) from None
+        if is_database_away(error):
+            raise SystemExit(
+                f"Circus cannot use its database ({error}). Check that its disk has room and, with DATABASE_URL, "
+                "that the server runs and the address is right."
+            ) from None
+        raise
 
 
 def _names_files(arguments: list[str]) -> bool:

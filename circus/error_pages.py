@@ -1,8 +1,13 @@
 """Errors outside any view: JSON for programs under /api/, a plain page for people."""
 
+import sys
+
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+
+from circus.outages import is_database_away, is_disk_full
+from runtime.store.crowding import RETRY_AFTER_SECONDS
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -26,7 +31,15 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _error(request, 500, "Something went wrong in Circus", "Try again. The server’s log has the details.")
+    error = sys.exception()
+    if is_disk_full(error):
+        response = _error(request, 503, "The server’s disk is full", "Ask an admin to free some space, then try again.")
+    elif is_database_away(error):
+        response = _error(request, 503, "The database cannot be used just now", "Try again shortly.")
+    else:
+        return _error(request, 500, "Something went wrong in Circus", "Try again. The server’s log has the details.")
+    response["Retry-After"] = RETRY_AFTER_SECONDS
+    return response
 
 
 def _error(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
