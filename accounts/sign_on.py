@@ -3,9 +3,11 @@
 import logging
 from typing import Any
 
+from allauth.account.utils import get_next_redirect_url
 from allauth.core.exceptions import ImmediateHttpResponse
-from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapter
 from allauth.socialaccount.models import SocialAccount, SocialLogin
+from allauth.socialaccount.providers.base import AuthProcess
 from allauth.socialaccount.providers.openid_connect import views
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -17,6 +19,7 @@ from requests import RequestException
 
 from accounts import entering, invitations
 from accounts.audit import record_about
+from accounts.digests import new_secret
 from accounts.models import People, User
 
 logger = logging.getLogger(__name__)
@@ -29,7 +32,14 @@ _UNREADABLE = (
 
 
 def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
-    return _talking_to_provider(views.login, request, provider_id)
+    return _talking_to_provider(_redirect_with_nonce, request, provider_id)
+
+
+def _redirect_with_nonce(request: HttpRequest, provider_id: str) -> Any:
+    """allauth's own view sends no nonce, and some providers, such as Glewlwyd, refuse a request without one."""
+    provider, nonce = get_adapter().get_provider(request, provider_id), new_secret()
+    next_url = get_next_redirect_url(request)
+    return provider.redirect(request, AuthProcess.LOGIN, next_url, data=nonce, auth_params={"nonce": nonce})
 
 
 def come_back(request: HttpRequest, provider_id: str) -> HttpResponse:
@@ -63,13 +73,16 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         sociallogin.user.name = str(data.get("name") or "")[:150]
 
     def on_authentication_error(self, request: HttpRequest, provider: object, **news: Any) -> None:
-        logger.warning("Single sign-on failed: %s", news.get("exception") or news.get("error"))
+        said = " ".join(request.GET.get(name, "") for name in ("error", "error_description")).strip()[:300]
+        logger.warning("Single sign-on failed: %r", said or news.get("exception") or news.get("error"))
         raise ImmediateHttpResponse(_refusal(request, _FAILED))
 
 
 @transaction.atomic
 def _person_for(request: HttpRequest, login: SocialLogin) -> User:
     """A refusal takes back whatever the first time has made or connected."""
+    if (claims := login.account.extra_data.get("id_token")) and claims.get("nonce") != login.state.get("data"):
+        raise ValidationError("The provider's answer belongs to another sign-in. Try again.")
     user: User = login.user if login.is_existing else _first_time(request, login)
     if request.user.is_authenticated and request.user != user:
         raise ValidationError(

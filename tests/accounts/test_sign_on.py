@@ -65,14 +65,14 @@ def test_someone_invited_comes_in_by_the_provider_and_stays_the_same_under_a_new
 def test_nobody_comes_in_on_an_answer_that_proves_nothing(acme, email):
     invitation(acme.owner, 1, email)
     refused = [sign_on(acme, email, email_verified=False), sign_on(acme, None)]
-    for claims in ({"aud": "another app"}, {"exp": 1}, {"iss": "another provider"}):
+    for claims in ({"aud": "another app"}, {"exp": 1}, {"iss": "another provider"}, {"nonce": "of another sign-in"}):
         acme.provider.token_claims = claims
         refused.append(sign_on(acme, email))
     acme.provider.token_claims = {}
     refused.append(unasked := Visitor(acme.url))
     unasked.page = unasked.open("/sign-in/sso/back/?code=1&state=1")
 
-    assert [(each.page.status_code, each.signed_in_as) for each in refused] == [(403, None)] * 6
+    assert [(each.page.status_code, each.signed_in_as) for each in refused] == [(403, None)] * 7
     assert sign_on(acme, email).signed_in_as == email
 
 

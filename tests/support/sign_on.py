@@ -58,5 +58,5 @@ class Provider(Service):
         if (given["client_secret"], given["redirect_uri"], challenge.decode()) != expected:
             return 400
         claims = {"iss": self.url, "aud": self.client_id, "sub": self.person["sub"], "exp": time.time() + 600}
-        id_token = jwt.encode(claims | self.token_claims, self._key, "ES256")
+        id_token = jwt.encode(claims | {"nonce": asked["nonce"]} | self.token_claims, self._key, "ES256")
         return {"access_token": "access", "token_type": "Bearer", "id_token": id_token}
