@@ -9,6 +9,7 @@ from editor.preview.abridging import abridged
 from editor.preview.calling import work_out
 from editor.preview.dry_run import fresh, play
 from editor.preview.samples import Where, sample_for, sample_input
+from editor.preview.upstream import Upstream
 from runtime.engine.effects import NEXT, Call, Delegated, Effect, End, Gather, Leave, Loop, Outcome, Sleep, Steps
 from runtime.engine.errors import StepError
 from runtime.engine.flowfile import FlowFile, read_flow
@@ -74,7 +75,14 @@ class Subject:
             "sends": output.sends and self.plan.redactor.text(output.sends),
             "canTest": is_single_step and self.node.settings is not None,
             "canPin": has_result and is_worth_pinning,
+            "runIds": self._run_ids(),
         }
+
+    def _run_ids(self) -> list[str]:
+        """The runs whose data a result may hold: the sample's, and those behind earlier pins."""
+        where = self.where
+        own = {str(where.run.pk)} if where.run else set()
+        return sorted(own | Upstream(where.file, where.node_id).pinned_run_ids())
 
     def output(self) -> Output:
         output, pin, shape = self.unpinned_output(), self.entry.pin, self.node.kind.shape

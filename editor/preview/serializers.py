@@ -86,6 +86,7 @@ class OutputSerializer(s.Serializer[Any]):
     sends = s.CharField(allow_null=True, help_text="What a test would really send, in words.")
     canTest = s.BooleanField()
     canPin = s.BooleanField()
+    runIds = s.ListField(child=s.CharField(), help_text="The runs whose data it may hold. A pin of it keeps them.")
 
 
 class FormulaResultSerializer(s.Serializer[Any]):

@@ -59,5 +59,8 @@ class Upstream:
     def pinned(self) -> set[str]:
         return {node["nodeId"] for node in self.earlier if node.get("pin")}
 
+    def pinned_run_ids(self) -> set[str]:
+        return {run_id for node in self.earlier for run_id in (node.get("pin") or {}).get("runIds", ())}
+
     def start_pin(self) -> Value:
         return next((node.get("pin") for node in self.earlier if node["type"] == Start.kind.type), None)

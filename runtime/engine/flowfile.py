@@ -63,6 +63,8 @@ class Pin(_Part):
 
     port: str | None = "next"
     payload: Value = None
+    run_ids: list[str] | None = None
+    """The runs whose data it was made from. Erasing one of them erases it too."""
 
 
 class FileNode(_Part):

@@ -1,5 +1,4 @@
 import { Alert, Badge, Button, Group, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { CircleAlert, CornerDownRight, Flag, PencilLine, Pin, PinOff } from "lucide-react";
 import { useState } from "react";
 import { stringifyJson } from "../../api/json";
@@ -9,6 +8,7 @@ import { flush } from "../../editor/saving";
 import { updateNode, useEditor } from "../../editor/store";
 import { EmptyState, ErrorState, Loading } from "../../ui/States";
 import { toastError } from "../../ui/toast";
+import { useAction } from "../../ui/useAction";
 import { Column } from "../Column";
 import { Cut } from "./Cut";
 import { useSampleContext } from "./context";
@@ -20,7 +20,7 @@ import type { Output } from "./types";
 /** Runs the node for real. The result is kept until its settings or its sample change. */
 function useTest(node: FlowNode) {
   const { where } = useSampleContext();
-  const test = useMutation({
+  const test = useAction({
     mutationFn: async (reallySend: boolean) => {
       await flush();
       const output = await ask<Output>("test", { ...where, reallySend });
@@ -60,7 +60,7 @@ export function OutputColumn({ node, ports }: { node: FlowNode; ports: Port[] })
       {text}
     </Button>
   );
-  const shown = output && { port: output.port ?? "", payload: output.payload };
+  const shown = output && { port: output.port ?? "", payload: output.payload, runIds: output.runIds };
   const isPinShown = Boolean(node.pin) && !test.output;
 
   return (

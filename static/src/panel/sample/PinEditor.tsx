@@ -24,7 +24,7 @@ export function PinEditor({
           label="Leaves by"
           data={ports.map(({ name, label }) => ({ value: name, label }))}
           value={port}
-          onChange={(event) => onChange({ payload, port: event.currentTarget.value })}
+          onChange={(event) => onChange({ ...pin, port: event.currentTarget.value })}
         />
       )}
       {type ? (
@@ -32,13 +32,13 @@ export function PinEditor({
           type={type}
           label="Pinned result"
           value={payload}
-          onChange={(next) => onChange({ port, payload: next ?? {} })}
+          onChange={(next) => onChange({ ...pin, payload: next ?? {} })}
         />
       ) : (
         <JsonInput
           label="Pinned result"
           value={payload}
-          onChange={(next) => onChange({ port, payload: next ?? null })}
+          onChange={(next) => onChange({ ...pin, payload: next ?? null })}
         />
       )}
     </Stack>

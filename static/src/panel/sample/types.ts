@@ -71,4 +71,6 @@ export interface Output {
   sends: string | null;
   canTest: boolean;
   canPin: boolean;
+  /** The runs whose data it may hold. A pin keeps them, so that it is erased with them. */
+  runIds: string[];
 }
