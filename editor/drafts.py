@@ -7,7 +7,8 @@ from django.db import transaction
 from accounts.models import User
 from editor.changes.credits import credit
 from editor.changes.parts import differing_parts
-from editor.merging import Conflict, Side, merge
+from editor.merge_conflicts import Conflict, Side, explained
+from editor.merging import merge
 from editor.models import Draft
 from runtime.engine.flowfile import FlowFile
 from runtime.models import Flow
@@ -42,9 +43,9 @@ def save_merged(flow: Flow, base: FlowFile, mine: FlowFile, keep: Mapping[str, S
     base, mine = seal(base, flow.workspace_id), seal(mine, flow.workspace_id)
     with transaction.atomic():
         draft = locked(flow)
-        merged, conflicts = merge(base, mine, draft.read(), keep)
+        merged, conflicts = merge(base, mine, theirs := draft.read(), keep)
         if conflicts:
-            raise Conflicts(conflicts)
+            raise Conflicts(explained(conflicts, mine, theirs, flow.workspace_id))
         return _store(draft, merged, editor)
 
 

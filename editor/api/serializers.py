@@ -21,7 +21,7 @@ class FlowNodeSerializer(s.Serializer[Any]):
     config = s.JSONField(required=False, help_text="The settings that the catalog lists for this type.")
     retry = s.JSONField(required=False, help_text="`{attempts, waitSeconds}`")
     timeoutSeconds = s.JSONField(required=False, help_text="How long the step may go without progress.")
-    pin = s.JSONField(required=False, help_text="`{port, payload}`, which stands in for the node in test runs.")
+    pin = s.JSONField(required=False, help_text="`{port, payload, runIds}`, which stands in for the node in test runs.")
 
 
 class WireSerializer(s.Serializer[Any]):
@@ -156,6 +156,8 @@ class ConflictSerializer(s.Serializer[Any]):
     path = s.ListField(child=s.CharField())
     mine = s.JSONField(allow_null=True, help_text="Null if removed.")
     theirs = s.JSONField(allow_null=True, help_text="Null if removed.")
+    subject = s.CharField(help_text="What was changed, in the editor's words.")
+    inWords = s.DictField(source="in_words", child=s.CharField(), help_text="`mine` and `theirs`, for people.")
 
 
 class RefusalSerializer(s.Serializer[Any]):

@@ -8,8 +8,7 @@ from functools import cache
 from pydantic import BaseModel
 
 from editor.changes.credits import editors_of
-from editor.changes.parts import Part, differing_parts, parts_of
-from editor.changes.shelf import Edition
+from editor.changes.parts import Edition, Part, differing_parts, parts_of
 from editor.changes.wording import Field, Setting, Wording
 from runtime.connections.models import StoredConnection
 from runtime.engine.flowfile import FileNode, FlowFile
@@ -49,11 +48,11 @@ def names_in(workspace_id: int) -> dict[str, str]:
 
 
 @cache
-def _form_of(model: type[BaseModel] | None) -> list[Field]:
+def form_of(model: type[BaseModel] | None) -> list[Field]:
     return list(describe_form(model)) if model else []
 
 
-def _kind_title(node: FileNode) -> str:
+def kind_title(node: FileNode) -> str:
     return kinds()[node.type].kind.title if node.type in kinds() else node.type
 
 
@@ -70,7 +69,7 @@ class _Telling:
         self.before, self.after, self.cards = before, after, cards
         self.old_parts, self.new_parts = parts_of(before), parts_of(after)
         self.old, self.new = ({node.node_id: node for node in file.nodes} for file in (before, after))
-        self.titles = {key: node.label or _kind_title(node) for key, node in (self.old | self.new).items()}
+        self.titles = {key: node.label or kind_title(node) for key, node in (self.old | self.new).items()}
         self.wording = Wording(Words(self.titles, names), names)
         # A port's branches run in the order of its wires.
         self.reordered: dict[Part, list[Setting]] = defaultdict(list)
@@ -87,7 +86,7 @@ class _Telling:
         told: dict[str, Value] = {"kind": kind, "nodeId": None, "wire": None, "title": "Flow settings"}
         settings: list[Setting] = []
         if part.node_id is None:
-            settings += self.wording.compare(_form_of(FlowSettings), self.old_parts[part], self.new_parts[part])
+            settings += self.wording.compare(form_of(FlowSettings), self.old_parts[part], self.new_parts[part])
         elif part.target is None:
             told |= {"nodeId": part.node_id, "title": self.titles[part.node_id]}
             settings += self._settings(self.old.get(part.node_id), self.new.get(part.node_id))
@@ -102,12 +101,12 @@ class _Telling:
     def _settings(self, old: FileNode | None, new: FileNode | None) -> Iterator[Setting]:
         if old and new:
             if old.type != new.type:
-                yield Setting("Kind of node", _kind_title(old), _kind_title(new))
+                yield Setting("Kind of node", kind_title(old), kind_title(new))
             if (old.label or None) != (new.label or None):
-                yield Setting("Name", old.label or _kind_title(old), new.label or _kind_title(new))
+                yield Setting("Name", old.label or kind_title(old), new.label or kind_title(new))
         latest = new or old
         assert latest
         was, now = (None if node is None else node.config or {} for node in (old, new))
-        yield from self.wording.compare(_form_of(kinds().get(latest.type)), was, now)
+        yield from self.wording.compare(form_of(kinds().get(latest.type)), was, now)
         was, now = (node and {"retry": node.retry, "timeoutSeconds": node.timeout_seconds} for node in (old, new))
-        yield from self.wording.compare(_form_of(StepSettings), was, now)
+        yield from self.wording.compare(form_of(StepSettings), was, now)

@@ -1,9 +1,20 @@
 """A flow file as the parts that a run depends on. Where a node stands, its pin, and notes are none of them."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from runtime.engine.flowfile import FlowFile
 from runtime.engine.values import Value, dump_json
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A version, the draft, or a draft that was set aside."""
+
+    key: str
+    file: FlowFile
+    number: int
+    """For a draft, that of the version it would have become."""
 
 
 class Part(NamedTuple):

@@ -1,31 +1,20 @@
 """The files that a flow has had, and putting one of them back."""
 
-from dataclasses import dataclass
-
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from accounts.models import User
 from editor import drafts
-from editor.changes.parts import differing_parts
+from editor.changes.parts import Edition, differing_parts
 from runtime import versions
-from runtime.engine.flowfile import FlowFile, read_flow
+from runtime.engine.flowfile import read_flow
 from runtime.models import Flow, Version
 
 DRAFT = "draft"
 _ASIDE = "aside-"
 _MOST_DIGITS = 9
-
-
-@dataclass(frozen=True)
-class Edition:
-    """A version, the draft, or a draft that was set aside."""
-
-    key: str
-    file: FlowFile
-    number: int
-    """For a draft, that of the version it would have become."""
+_MOST_COMPARED = 20
 
 
 def shelved(flow: Flow) -> QuerySet[Version]:
@@ -53,6 +42,14 @@ def edition(flow: Flow, key: str) -> Edition:
 def edition_before(flow: Flow, later: Edition) -> Edition:
     """The first has nothing before it, and is compared with itself."""
     return edition(flow, str(later.number - 1)) if later.number > 1 else later
+
+
+def rollback_key(flow: Flow, published: Edition) -> str | None:
+    """The version before the published one. If that repeats an older one, what came between was rolled back."""
+    recent = flow.versions.filter(number__lt=published.number).order_by("-number")[:_MOST_COMPARED]
+    same = [each.number for each in recent if not differing_parts(read_flow(each.file), published.file)]
+    first = min(filter(None, same), default=published.number)
+    return str(first - 1) if first > 1 else None
 
 
 @transaction.atomic

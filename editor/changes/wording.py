@@ -50,6 +50,16 @@ class Wording:
                 was, now = None if before is None else was, None if after is None else now
             yield from self._field(field, within + field["label"], was, now)
 
+    def lines(self, field: Field, value: Value) -> Iterator[str]:
+        """One value by itself: a line for each of its rows or settings."""
+        if isinstance(value, dict) and field["fields"]:
+            settings = self.compare(field["fields"], None, value)
+        else:
+            settings = self._field(field, "", None, value)
+        for setting in settings:
+            label = setting.label.lstrip(", ›")
+            yield f"{label}: {setting.after}" if label else as_text(setting.after)
+
     def _field(self, field: Field, label: str, before: Value, after: Value) -> Iterator[Setting]:
         if is_same(before, after):
             return

@@ -1,7 +1,7 @@
 import { temporal } from "zundo";
 import { create } from "zustand";
 import { catalogQuery, queryClient } from "../api/queries";
-import type { Cards, Ending, FlowFile, FlowNode, Json, Point, Problem, Wire } from "../api/types";
+import type { Cards, Ending, FlowFile, FlowNode, Point, Problem, Wire } from "../api/types";
 import type { Described, Outlet } from "../canvas/graph";
 
 /** Where a new node goes: after a port, onto a wire, at a point, or with none of these, wherever there is room. */
@@ -14,8 +14,8 @@ export interface Spot {
 export interface Conflict {
   key: string;
   path: string[];
-  mine: Json;
-  theirs: Json;
+  subject: string;
+  inWords: Record<"mine" | "theirs", string>;
 }
 
 export type SaveState =
@@ -96,21 +96,39 @@ export function replaceFile(file: FlowFile): void {
   history.resume();
 }
 
-let burst = { name: "", untilMs: 0 };
+/** The box that keys are typed into, if one has the focus. */
+export function focusedTextBox(): Element | null {
+  const boxes = "textarea, [contenteditable=true], input:not([type=checkbox], [type=radio], [readonly])";
+  return document.activeElement?.matches(boxes) ? document.activeElement : null;
+}
 
-/** Changes the file as one step to undo. Changes in quick succession under one `burstName` share a step. */
+let burst: { source: Element | string; untilMs: number } | null = null;
+
+// Going into a box, or clicking, ends a burst of typing. A burst with a name ends by time alone.
+for (const type of ["focusin", "pointerdown"])
+  addEventListener(type, () => {
+    if (burst?.source instanceof Element) burst = null;
+  });
+
+/**
+ * Changes the file as one step to undo. What is typed at one visit to a box shares a step, and so do changes
+ * in quick succession under one `burstName`.
+ */
 export function edit(change: (file: FlowFile) => FlowFile, burstName = ""): void {
   const { file, canEdit } = useEditor.getState();
   if (!canEdit) return;
-  const justUndone = useEditor.temporal.getState().futureStates.length > 0;
-  if (burstName && burstName === burst.name && Date.now() < burst.untilMs && !justUndone)
+  const box = focusedTextBox();
+  const source = box ?? burstName;
+  const { pastStates, futureStates } = useEditor.temporal.getState();
+  const hasStepToShare = pastStates.length > 0 && futureStates.length === 0;
+  if (source && source === burst?.source && Date.now() < burst.untilMs && hasStepToShare)
     replaceFile(change(file));
   else useEditor.setState({ file: change(file) });
-  burst = { name: burstName, untilMs: Date.now() + BURST_MS };
+  burst = { source, untilMs: box ? Number.POSITIVE_INFINITY : Date.now() + BURST_MS };
 }
 
 export function updateFile(change: Partial<FlowFile>): void {
-  edit((file) => ({ ...file, ...change }), Object.keys(change).join());
+  edit((file) => ({ ...file, ...change }));
 }
 
 type NodeChange = Partial<FlowNode> | ((node: FlowNode) => Partial<FlowNode>);
@@ -121,10 +139,10 @@ export function updateNode(nodeId: string, change: NodeChange): void {
     ...node,
     ...(typeof change === "function" ? change(node) : change),
   });
-  edit(
-    (file) => ({ ...file, nodes: file.nodes.map((node) => (node.nodeId === nodeId ? changed(node) : node)) }),
-    `node ${nodeId}`,
-  );
+  edit((file) => ({
+    ...file,
+    nodes: file.nodes.map((node) => (node.nodeId === nodeId ? changed(node) : node)),
+  }));
 }
 
 export function openNode(nodeId: string | null): void {

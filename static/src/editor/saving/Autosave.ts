@@ -53,6 +53,8 @@ export class Autosave {
   /** The revision that the screen descends from, and the latest heard of. */
   private revision: number;
   private latest: number;
+  /** What was sent last, if no answer came. The server may have stored it. */
+  private unanswered: FlowFile | null = null;
   private choices: Choices = {};
   private round: Promise<void> | null = null;
   private timer = 0;
@@ -96,7 +98,7 @@ export class Autosave {
   }
 
   restore({ key, base, file }: Backup): void {
-    [this.base, this.file, this.revision] = [base, file, 0];
+    [this.base, this.file, this.revision, this.unanswered] = [base, file, 0, null];
     this.screen?.showFile(file, true);
     localStorage.removeItem(key);
     this.backUp();
@@ -135,13 +137,19 @@ export class Autosave {
   }
 
   private async exchange(): Promise<void> {
+    let { file } = this;
     try {
-      if (this.unsaved || this.behind) await this.send();
+      if (this.unanswered) await this.sendAgain(this.unanswered);
+      file = this.file;
+      if (this.unsaved || this.behind) await this.send(file);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const state = failedState(error);
       // The server may have stored what it did not answer, so even an undone change has to be sent.
-      if (state.name === "unreachable" && this.unsaved) this.sent = { ...this.sent };
+      if (state.name === "unreachable" && this.unsaved) {
+        this.sent = { ...this.sent };
+        this.unanswered ??= file;
+      }
       this.backUp();
       this.screen?.showState(state);
       if (passesByItself(state)) this.saveIn(RETRY_MS);
@@ -152,8 +160,18 @@ export class Autosave {
     if (this.unsaved || this.behind) this.saveIn(PAUSE_MS);
   }
 
-  private async send(): Promise<void> {
-    const sent = this.file;
+  /** A merge knows a row that it has had before, but would take one that was changed since for a second row. */
+  private async sendAgain(file: FlowFile): Promise<void> {
+    try {
+      await this.send(file);
+    } catch (error) {
+      // If it is refused, so is the file as it is now, which is the one to ask about.
+      if (!(error instanceof ApiError) || passesByItself(failedState(error))) throw error;
+    }
+    this.unanswered = null;
+  }
+
+  private async send(sent: FlowFile): Promise<void> {
     const plain = this.behind ? null : await this.put(sent);
     const reply =
       plain ??

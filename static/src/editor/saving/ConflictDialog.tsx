@@ -1,37 +1,10 @@
 import { Button, Group, Modal, Radio, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useState } from "react";
-import { isJsonObject, stringifyJson } from "../../api/json";
-import type { FlowNode, Json } from "../../api/types";
-import { titleOf } from "../../canvas/graph";
-import { type Conflict, described } from "../store";
+import type { Conflict } from "../store";
 import { settleConflicts } from ".";
 import type { Choices } from "./Autosave";
 
 const SIDES = { mine: "Yours", theirs: "Theirs" } as const;
-
-function subject({ path: [part, id, ...rest], theirs }: Conflict): string {
-  if (part === "notes") return "A note";
-  if (part !== "nodes") return `The flow's ${id ?? part}`;
-  const { file, kinds } = described();
-  const node = file.nodes.find(({ nodeId }) => nodeId === id) ?? (theirs as unknown as FlowNode);
-  const [first, ...deeper] = rest.filter((name, index) => index > 0 || name !== "config");
-  const label = kinds.get(node.type)?.fields.find(({ name }) => name === first)?.label ?? first;
-  return [titleOf(node, kinds), label, ...deeper].filter(Boolean).join(" › ");
-}
-
-function inLines(value: Json): string {
-  if (Array.isArray(value)) return value.map((row) => inLines(row).replaceAll("\n", ", ")).join("\n");
-  if (!isJsonObject(value)) return typeof value === "string" ? value : stringifyJson(value);
-  return Object.entries(value)
-    .map(([name, inner]) => `${name}: ${inLines(inner)}`)
-    .join("\n");
-}
-
-function shown(value: Json, { path }: Conflict): string {
-  if (value === null) return "Removed";
-  const wholeNode = path[0] === "nodes" && path.length === 2 && isJsonObject(value);
-  return wholeNode ? `Kept, with changes\n${inLines(value.config ?? "")}` : inLines(value) || "Empty";
-}
 
 export function ConflictDialog({ conflicts }: { conflicts: Conflict[] }) {
   const [choices, setChoices] = useState<Choices>({});
@@ -50,7 +23,10 @@ export function ConflictDialog({ conflicts }: { conflicts: Conflict[] }) {
         {conflicts.map((conflict) => (
           <Radio.Group
             key={conflict.key}
-            label={subject(conflict)}
+            label={conflict.subject}
+            description={
+              conflict.path[0] === "edges" && "The other side's nodes stay on the canvas, without this wire."
+            }
             value={choices[conflict.key] ?? null}
             onChange={(side) => setChoices({ ...choices, [conflict.key]: side as Choices[string] })}
           >
@@ -62,7 +38,7 @@ export function ConflictDialog({ conflicts }: { conflicts: Conflict[] }) {
                     {SIDES[side]}
                   </Group>
                   <Text size="sm" lineClamp={14} style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
-                    {shown(conflict[side], conflict)}
+                    {conflict.inWords[side]}
                   </Text>
                 </Radio.Card>
               ))}

@@ -3,6 +3,7 @@ import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { createCopy } from "../../api/flows";
 import { toastError } from "../../ui/toast";
+import { useAction } from "../../ui/useAction";
 import classes from "../Editor.module.css";
 import { useEditor } from "../store";
 
@@ -19,6 +20,7 @@ function Banner({ children, action }: { children: ReactNode; action?: ReactNode 
 /** Says why changes are not being saved, and what to do about it. */
 export function SaveBanner() {
   const state = useEditor(({ saveState }) => saveState);
+  const copying = useAction({ mutationFn: () => createCopy(useEditor.getState().file), onError: toastError });
   const button = { size: "compact-sm", variant: "default" };
   switch (state.name) {
     case "unreachable":
@@ -44,7 +46,7 @@ export function SaveBanner() {
       return (
         <Banner
           action={
-            <Button {...button} onClick={() => createCopy(useEditor.getState().file).catch(toastError)}>
+            <Button {...button} loading={copying.isPending} onClick={() => copying.mutate()}>
               Save as a new flow
             </Button>
           }

@@ -54,10 +54,24 @@ function changeOf(before: unknown, after: unknown): (value: unknown) => unknown 
   };
 }
 
+/** The ports whose wires differ between two files. */
+function rewiredPorts(one: FlowFile, other: FlowFile): string[] {
+  const [ours, others] = [one, other].map(({ edges }) => new Set(edges.map(wireId)));
+  return [...one.edges, ...other.edges]
+    .filter((wire) => !ours?.has(wireId(wire)) || !others?.has(wireId(wire)))
+    .map((wire) => `${wire.source} ${portOf(wire)}`);
+}
+
 export function carryIntoUndo(before: FlowFile, after: FlowFile): void {
   const change = changeOf(keyed(before), keyed(after));
+  const theirPorts = new Set(rewiredPorts(before, after));
+  // Undoing my wire on a port that they have since rewired would leave both, as two branches. Undo ends there.
+  const clashes = ({ file = before }) =>
+    theirPorts.size > 0 && rewiredPorts(file, before).some((port) => theirPorts.has(port));
   const carried = (states: { file?: FlowFile }[]) =>
-    states.map(({ file = before }) => ({ file: unkeyed(change(keyed(file)) as ReturnType<typeof keyed>) }));
+    states
+      .slice(states.findLastIndex(clashes) + 1)
+      .map(({ file = before }) => ({ file: unkeyed(change(keyed(file)) as ReturnType<typeof keyed>) }));
   useEditor.temporal.setState(({ pastStates, futureStates }) => ({
     pastStates: carried(pastStates),
     futureStates: carried(futureStates),
