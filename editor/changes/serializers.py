@@ -44,6 +44,7 @@ class ComparisonSerializer(s.Serializer[Any]):
     before = s.CharField()
     after = s.CharField()
     revision = s.IntegerField(help_text="Of the draft.")
+    rollBackTo = s.CharField(allow_null=True, help_text="For the published version, the one that a rollback restores.")
     changes = ChangeSerializer(many=True)
     file = FlowFileSerializer(help_text="The later file, with the nodes and wires that only the earlier one has.")
     cards = s.DictField(child=CardSerializer())

@@ -51,7 +51,9 @@ class Changes(FlowViews):
         flow, against = draft.flow, validated(shapes.AgainstSerializer, request.query_params).get("against")
         after = shelf.edition(flow, key)
         before = shelf.edition(flow, against) if against else shelf.edition_before(flow, after)
-        return Response(compare(flow, before, after) | {"revision": draft.revision})
+        is_published = flow.published and after.key == shelf.key_of(flow.published)
+        rollback = shelf.rollback_key(flow, after) if is_published else None
+        return Response(compare(flow, before, after) | {"revision": draft.revision, "rollBackTo": rollback})
 
     @extend_schema(
         request=shapes.RestoreSerializer, responses={200: shapes.StandingSerializer, 400: ProblemsSerializer}

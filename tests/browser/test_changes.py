@@ -60,8 +60,11 @@ def test_a_version_is_compared_on_the_canvas_and_restored(circus, page, service,
         expect(editor.card(title)).to_have_class(re.compile(mark))
     axe(page)
     editor.button("Roll back to version 1").click()
-    editor.button("Restore and publish").click()
+    expect(editor.button("Restore and publish")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Version 3")).to_contain_text("Restored version 1")
+    expect(page.get_by_role("region", name="Version 3").get_by_role("list", name="Changes")).to_be_visible()
+    expect(page.get_by_role("button", name="Roll back")).to_be_hidden()
     assert circus.run(saved, {"total": 150})["message"] == "Charged 150"
 
 

@@ -1,5 +1,4 @@
 import { Anchor, Button, Group, Modal, SimpleGrid, Stack, Text, TextInput, Title } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useRehearsal } from "../rehearsal/queries";
@@ -8,6 +7,7 @@ import { FailingTests } from "../rehearsal/Tests";
 import { useOpened } from "../rehearsal/useOpened";
 import { Form } from "../ui/Form";
 import { Awaited } from "../ui/States";
+import { useAction } from "../ui/useAction";
 import { ChangeList } from "./ChangeList";
 import { DRAFT, useComparison } from "./queries";
 
@@ -30,7 +30,7 @@ export default function PublishDialog({ flowId, onPublish, onClose }: Props) {
   const rehearsal = useRehearsal(flowId);
   const { open, dialog } = useOpened(flowId);
   const testsFail = rehearsal.data?.tests.some(({ passes }) => !passes);
-  const publishing = useMutation({
+  const publishing = useAction({
     mutationFn: (despiteTests: boolean) => onPublish({ note, revision: comparison?.revision, despiteTests }),
     onError: () => {
       refetch();

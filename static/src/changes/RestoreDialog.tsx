@@ -1,10 +1,10 @@
-import { Button, Modal, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { Button, Group, Modal, Text } from "@mantine/core";
 import { navigate } from "wouter/use-browser-location";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import { Form } from "../ui/Form";
 import { toast } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { ChangeList } from "./ChangeList";
 import { DRAFT, nameOf, useComparison } from "./queries";
 import type { Standing } from "./standing";
@@ -12,12 +12,14 @@ import type { Standing } from "./standing";
 interface Props {
   flow: Standing;
   versionKey: string;
+  /** Then publishing is the point, and so what Enter does. */
+  isRollback?: boolean;
   onClose: () => void;
 }
 
-export function RestoreDialog({ flow, versionKey, onClose }: Props) {
+export function RestoreDialog({ flow, versionKey, isRollback = false, onClose }: Props) {
   const changes = useComparison(flow.id, versionKey, String(flow.version ?? DRAFT)).data?.changes;
-  const restoring = useMutation({
+  const restoring = useAction({
     mutationFn: (publish: boolean) =>
       api.post<Standing>(`flows/${flow.id}/versions/${versionKey}/restore/`, { publish }),
     async onSuccess({ version }, publish) {
@@ -29,19 +31,26 @@ export function RestoreDialog({ flow, versionKey, onClose }: Props) {
       onClose();
     },
   });
+  const button = (text: string, publish: boolean) =>
+    publish === isRollback ? (
+      <Button type="submit" loading={restoring.isPending} data-autofocus>
+        {text}
+      </Button>
+    ) : (
+      <Button variant="default" disabled={restoring.isPending} onClick={() => restoring.mutate(publish)}>
+        {text}
+      </Button>
+    );
   const buttons = (
-    <>
-      <Button type="submit" variant="default" ml="auto" disabled={restoring.isPending} data-autofocus>
-        Restore as the draft
-      </Button>
-      <Button loading={restoring.isPending} onClick={() => restoring.mutate(true)}>
-        Restore and publish
-      </Button>
-    </>
+    <Group ml="auto">
+      {button("Restore as the draft", false)}
+      {button("Restore and publish", true)}
+    </Group>
   );
+  const title = `${isRollback ? "Roll back to" : "Restore"} ${nameOf(versionKey)}?`;
   return (
-    <Modal opened onClose={onClose} title={`Restore ${nameOf(versionKey)}?`} size={640}>
-      <Form action={{ error: restoring.error, mutate: () => restoring.mutate(false) }} buttons={buttons}>
+    <Modal opened onClose={onClose} title={title} size={640}>
+      <Form action={{ error: restoring.error, mutate: () => restoring.mutate(isRollback) }} buttons={buttons}>
         <Text size="sm">
           It takes the place of the draft. Any unpublished changes are set aside in the list of versions, and
           can be restored in their turn.

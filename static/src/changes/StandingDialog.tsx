@@ -74,7 +74,14 @@ export default function StandingDialog({ flow, asked, onClose }: Props & { asked
           : "It stops starting runs and leaves the list of flows. Its versions and runs are kept, and you can bring it back."}{" "}
         Runs under way go on.
       </Text>
-      <Callers flowId={flow.id} consequence="There, the step that runs it will fail." />
+      <Callers
+        flowId={flow.id}
+        consequence={
+          asked === "pause"
+            ? "There, the step that runs it will fail."
+            : "It cannot be archived until each of those is archived or published without it."
+        }
+      />
     </Confirm>
   );
 }

@@ -1,7 +1,7 @@
 import { Alert, Button, Group } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Archive, Pause } from "lucide-react";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { useRights } from "../workspace/current";
 import { changeStanding, useStanding } from "./standing";
 
@@ -9,7 +9,7 @@ import { changeStanding, useStanding } from "./standing";
 export function StandingNotice({ flowId }: { flowId: string }) {
   const flow = useStanding(flowId).data;
   const { canRun, canEdit } = useRights(flow?.workspace);
-  const undoing = useMutation({
+  const undoing = useAction({
     mutationFn: () => changeStanding(flowId, flow?.archived ? "unarchive" : "resume"),
     onError: toastError,
   });

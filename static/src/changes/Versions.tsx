@@ -16,8 +16,8 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
   const [search, setSearch] = useSearchParams();
   const { data: comparison, error, refetch } = useComparison(flow.id, chosen, search.get("against"));
   const { canEdit } = useRights(flow.workspace);
-  const [restoring, setRestoring] = useState<string>();
-  const rollBackTo = chosen === String(flow.version) && keys.find((key) => Number(key) < Number(chosen));
+  const [restoring, setRestoring] = useState<{ versionKey: string; isRollback?: boolean }>();
+  const rollBackTo = comparison?.rollBackTo;
   const others = [...new Set([...keys, comparison?.before ?? DRAFT])];
   return (
     <Stack gap="sm" component="section" aria-label={titleOf(chosen)}>
@@ -37,12 +37,18 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
           />
         )}
         {canEdit && chosen !== DRAFT && (
-          <Button variant={rollBackTo ? "default" : "filled"} onClick={() => setRestoring(chosen)}>
+          <Button
+            variant={rollBackTo ? "default" : "filled"}
+            onClick={() => setRestoring({ versionKey: chosen })}
+          >
             Restore
           </Button>
         )}
         {canEdit && rollBackTo && (
-          <Button leftSection={<Undo2 size={15} />} onClick={() => setRestoring(rollBackTo)}>
+          <Button
+            leftSection={<Undo2 size={15} />}
+            onClick={() => setRestoring({ versionKey: rollBackTo, isRollback: true })}
+          >
             Roll back to {nameOf(rollBackTo)}
           </Button>
         )}
@@ -52,9 +58,7 @@ function Chosen({ flow, chosen, keys }: { flow: Standing; chosen: string; keys: 
       ) : (
         <Awaited what="the changes" error={error} onRetry={refetch} />
       )}
-      {restoring && (
-        <RestoreDialog flow={flow} versionKey={restoring} onClose={() => setRestoring(undefined)} />
-      )}
+      {restoring && <RestoreDialog flow={flow} {...restoring} onClose={() => setRestoring(undefined)} />}
     </Stack>
   );
 }

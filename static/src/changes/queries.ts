@@ -32,6 +32,7 @@ export interface Comparison {
   before: string;
   after: string;
   revision: number;
+  rollBackTo: string | null;
   changes: Change[];
   /** Has the nodes and wires of both. */
   file: FlowFile;
