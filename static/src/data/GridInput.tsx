@@ -1,11 +1,13 @@
-import { Button, CloseButton, Group } from "@mantine/core";
+import { Anchor, Button, CloseButton, Group, Text } from "@mantine/core";
 import { Plus } from "lucide-react";
-import { type ClipboardEvent, useRef } from "react";
+import { type ClipboardEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Json } from "../api/json";
+import { useObjection } from "../ui/Form";
 import classes from "./GridInput.module.css";
-import { type Cells, fromCells, pastedCells, toCells, withBlock } from "./grid";
+import { type Cells, fromCells, pastedCells, repeatedName, toCells, withBlock, withPasted } from "./grid";
 import { useTyped } from "./useTyped";
+import { counted } from "./values";
 
 interface Props {
   label: string;
@@ -20,6 +22,11 @@ export function GridInput({ label, value, onChange, isOneRow }: Props) {
   const [grid, remember] = useTyped(value, toCells);
   const table = useRef<HTMLTableElement>(null);
   const names = grid[0] ?? [];
+  const [lastPasted, setLastPasted] = useState<{ grid: Cells; end: number }>();
+  const leftOver = lastPasted?.grid === grid ? fromCells(grid.toSpliced(1, lastPasted.end - 1)).length : 0;
+  const repeated = repeatedName(grid);
+  const complaint = repeated && `“${label}” has two columns named “${repeated}”. Rename one.`;
+  useObjection(complaint);
 
   function change(next: Cells) {
     const rows = fromCells(next).slice(0, isOneRow ? 1 : undefined);
@@ -36,7 +43,9 @@ export function GridInput({ label, value, onChange, isOneRow }: Props) {
     const block = pastedCells(event.clipboardData.getData("text/plain"));
     if (block.flat().length < 2) return;
     event.preventDefault();
-    change(withBlock(grid, row, column, block));
+    const pasted = withPasted(grid, row, column, block);
+    change(pasted);
+    if (block.length > 1) setLastPasted({ grid: pasted, end: row + block.length });
   }
 
   const cell = (row: number, column: number) => (
@@ -112,7 +121,30 @@ export function GridInput({ label, value, onChange, isOneRow }: Props) {
       <Group gap={4} mt={4}>
         {!isOneRow && add("Add row", grid.length, 0)}
         {add("Add column", 0, names.length)}
+        {!isOneRow && (
+          <Text size="xs" c="dimmed" ml="auto">
+            {counted(fromCells(grid).length, "row")}
+          </Text>
+        )}
       </Group>
+      {complaint && (
+        <Text size="xs" c="var(--bad)" role="alert">
+          {complaint}
+        </Text>
+      )}
+      {leftOver > 0 && (
+        <Text size="xs" c="var(--warn)" role="status">
+          The list still has {counted(leftOver, "older row")} below what you pasted.{" "}
+          <Anchor
+            component="button"
+            type="button"
+            inherit
+            onClick={() => change(grid.slice(0, lastPasted?.end))}
+          >
+            Remove {leftOver === 1 ? "it" : "them"}
+          </Anchor>
+        </Text>
+      )}
     </div>
   );
 }

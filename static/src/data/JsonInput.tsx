@@ -1,6 +1,7 @@
 import { Textarea } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { type Json, parseJson, stringifyJson } from "../api/json";
+import { useObjection } from "../ui/Form";
 import { useTyped } from "./useTyped";
 
 interface Props {
@@ -10,12 +11,13 @@ interface Props {
   value: Json | undefined;
   /** Called only for text that is JSON, or empty. */
   onChange: (value: Json | undefined) => void;
-  onValidity?: (isValid: boolean) => void;
 }
 
-export function JsonInput({ label, description, hideLabel, value, onChange, onValidity }: Props) {
+export function JsonInput({ label, description, hideLabel, value, onChange }: Props) {
   const [text, remember] = useTyped(value, (json) => (json === undefined ? "" : stringifyJson(json, 2)));
   const [fault, setFault] = useState<{ text: string; message: string } | null>(null);
+  const complaint = fault?.text === text && fault.message;
+  useObjection(complaint && `“${label}” is not JSON yet. Mend it, or empty it.`);
 
   function type(next: string) {
     let parsed: Json | undefined;
@@ -24,11 +26,9 @@ export function JsonInput({ label, description, hideLabel, value, onChange, onVa
     } catch (error) {
       remember(next, value);
       setFault({ text: next, message: `This is not JSON yet. ${(error as Error).message}.` });
-      onValidity?.(false);
       return;
     }
     remember(next, parsed);
-    onValidity?.(true);
     onChange(parsed);
   }
 
@@ -37,7 +37,7 @@ export function JsonInput({ label, description, hideLabel, value, onChange, onVa
       label={hideLabel ? undefined : label}
       aria-label={label}
       description={description}
-      error={fault?.text === text && fault.message}
+      error={complaint}
       value={text}
       onChange={(event) => type(event.currentTarget.value)}
       rows={Math.min(14, Math.max(4, text.split("\n", 14).length))}

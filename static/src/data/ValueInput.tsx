@@ -2,6 +2,7 @@ import { Anchor, Input, NativeSelect, Textarea, TextInput } from "@mantine/core"
 import { type ReactNode, useState } from "react";
 import { isJsonObject, type Json } from "../api/json";
 import type { InputType } from "../api/types";
+import { useObjection } from "../ui/Form";
 import { GridInput } from "./GridInput";
 import { fitsGrid } from "./grid";
 import { JsonInput } from "./JsonInput";
@@ -32,15 +33,27 @@ export function ValueInput(props: Props) {
 const NOT_GIVEN = { value: "", label: "Not given" };
 const YES_OR_NO = [NOT_GIVEN, { value: "true", label: "Yes" }, { value: "false", label: "No" }];
 
+const NUMBER = /^(-?)(?=\.?\d)0*(\d*)(?:(\.\d+)|\.)?$/;
+
+function meaningOf(text: string, type: InputType): Json | undefined {
+  if (type !== "number" && type !== "boolean") return text || undefined;
+  // JSON has no .5, 5. or 05, which would otherwise stay text.
+  const spelt = text
+    .trim()
+    .replace(NUMBER, (_, sign, whole, fraction = "") => sign + (whole || "0") + fraction);
+  return spelt ? fromTyped(spelt) : undefined;
+}
+
 function SingleInput({ type, choices = [], value, onChange, required, error, ...wording }: Props) {
   const [text, remember] = useTyped(value, toTyped);
+  const isNoNumber = type === "number" && text.trim() !== "" && !NUMBER.test(text.trim());
+  useObjection(isNoNumber && `“${wording.label}” is not a number. Type one such as 12 or 19.99.`);
   const shared = {
     ...wording,
     withAsterisk: required,
     value: text,
     onChange: ({ currentTarget: { value: next } }: { currentTarget: { value: string } }) => {
-      const meaning =
-        next === "" ? undefined : type === "number" || type === "boolean" ? fromTyped(next.trim()) : next;
+      const meaning = meaningOf(next, type);
       remember(next, meaning);
       onChange(meaning);
     },
@@ -49,7 +62,6 @@ function SingleInput({ type, choices = [], value, onChange, required, error, ...
   if (type === "choice")
     return <NativeSelect {...shared} error={error} data={[NOT_GIVEN, ...new Set(choices)]} />;
   if (type === "long_text") return <Textarea {...shared} error={error} rows={3} resize="vertical" />;
-  const isNoNumber = type === "number" && !/^\s*-?\d*\.?\d*\s*$/.test(text);
   return (
     <TextInput
       {...shared}
@@ -67,6 +79,10 @@ function NestedInput({ type, label, description, required, error, value, onChang
   const record = isJsonObject(value) && Object.keys(value).length > 0 ? [value] : [];
   const rows = isOneRow ? record : value;
   const fits = isOneRow ? value === undefined || value === null || isJsonObject(value) : fitsGrid(value);
+  const misfit = isOneRow ? !fits : value != null && !Array.isArray(value);
+  useObjection(
+    misfit && `“${label}” must be ${isOneRow ? "fields between { and }" : "a list between [ and ]"}.`,
+  );
   const setRows = (next: Json[]) => onChange(isOneRow ? next[0] : next);
   return (
     <Input.Wrapper

@@ -57,6 +57,23 @@ export function withBlock(cells: Cells, top: number, left: number, block: Grid =
   );
 }
 
+/** Several whole rows pasted at the top are a new list. Anywhere else a block covers its own cells alone. */
+export function withPasted(cells: Cells, top: number, left: number, block: Grid): Cells {
+  const headings = cells[0] ?? [];
+  const [first = []] = block;
+  const repeatsHeadings = headings.every(({ text }, column) => text !== "" && text === first[column]?.trim());
+  if (block.length < 2 || left > 0 || top > 1) return withBlock(cells, top, left, block);
+  if (top === 0 || repeatsHeadings) return withBlock([], 0, 0, block);
+  const isWhole = block.some((texts) => texts.length >= headings.length);
+  return withBlock(isWhole ? [headings] : cells, top, left, block);
+}
+
+/** A name that two columns have, of which a row could keep only one. */
+export function repeatedName([headings = []]: Cells): string | undefined {
+  const names = headings.map(({ text }) => text.trim());
+  return names.find((name, column) => name && names.indexOf(name) < column);
+}
+
 /** Spreadsheets copy cells with tabs between them, quoting those that hold a tab or a line break. */
 export function pastedCells(text: string): Grid {
   const grid: Grid = [[]];

@@ -1,6 +1,5 @@
 import { Modal, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
 import { isJsonObject } from "../api/json";
@@ -8,6 +7,7 @@ import type { Json, ValueType } from "../api/types";
 import { ValueInput } from "../data/ValueInput";
 import { useFlowChoices } from "../ui/Filters";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { useWorkspace } from "../workspace/current";
 import { type Entry, ownerOf, SCOPE_CHOICES } from "./entries";
 
@@ -45,11 +45,15 @@ export function EntryDialog({ entry, onSaved, onClose }: Props) {
   const [values, setValues] = useState<{ [_ in ValueType]?: Json }>({ [type]: entry?.value });
   const value = values[type] ?? null;
   const owner = scope === "persist" ? { flowId } : scope === "session" ? { sessionKey } : {};
-  const save = useMutation({
+  const save = useAction({
     mutationFn: () =>
       entry
         ? api.patch(`memory/${entry.id}/`, { value })
         : api.post("memory/", { key, scope, value, workspaceId, ...owner }),
+    // A run may have changed the value since the page was read.
+    editing: entry
+      ? { shown: entry.value, read: () => api.get<Entry>(`memory/${entry.id}/`).then((now) => now.value) }
+      : undefined,
     onSuccess: () => onSaved().then(onClose),
   });
   return (

@@ -1,5 +1,4 @@
 import { Anchor, Button, Modal, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isJsonObject } from "../api/json";
@@ -9,6 +8,7 @@ import { ValueInput } from "../data/ValueInput";
 import { nameInWords } from "../data/values";
 import { FileInput } from "../files/FileInput";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import type { RunRequest } from "./types";
 
 interface Props {
@@ -48,12 +48,10 @@ export function RunDialog({
   const [sessionKey, setSessionKey] = useState(initial?.sessionKey ?? "");
   const [showsMore, setShowsMore] = useState(sessionKey !== "");
   const [prefersJson, setPrefersJson] = useState(false);
-  const [isJsonValid, setJsonValid] = useState(true);
-  const [uploads, setUploads] = useState(0);
   const input = typed ? typed.input : (sample ?? examplesOf(fields));
   const record = input === undefined ? {} : isJsonObject(input) ? input : null;
   const showsJson = prefersJson || record === null;
-  const start = useMutation({
+  const start = useAction({
     mutationFn: () => onRun({ input: input ?? {}, sessionKey: sessionKey || undefined }),
     onSuccess: onClose,
   });
@@ -84,31 +82,17 @@ export function RunDialog({
       value: record?.[name],
       onChange: (value: Json | undefined) => setField(name, value),
     };
-    const countUpload = (isBusy: boolean) => setUploads((count) => count + (isBusy ? 1 : -1));
     return type === "file" ? (
-      <FileInput key={name} {...shared} flowId={flowId} onBusy={countUpload} />
+      <FileInput key={name} {...shared} flowId={flowId} />
     ) : (
       <ValueInput key={name} {...shared} type={type} description={help} choices={choices} />
     );
   }
 
-  function forgetErrors() {
-    start.reset();
-    setJsonValid(true);
-  }
-
   const buttons = (
     <>
       {fields.length > 0 && record && (
-        <Anchor
-          component="button"
-          type="button"
-          size="xs"
-          onClick={() => {
-            setPrefersJson(!prefersJson);
-            setJsonValid(true);
-          }}
-        >
+        <Anchor component="button" type="button" size="xs" onClick={() => setPrefersJson(!prefersJson)}>
           {prefersJson ? "Use the form" : "Paste JSON"}
         </Anchor>
       )}
@@ -121,8 +105,7 @@ export function RunDialog({
         type="submit"
         ml="auto"
         leftSection={<Play size={15} />}
-        loading={start.isPending}
-        disabled={!isJsonValid || uploads > 0}
+        loading={start.isPending || (start.isSuccess && !opened)}
         data-autofocus
       >
         Start run
@@ -131,7 +114,7 @@ export function RunDialog({
   );
 
   return (
-    <Modal opened={opened} onClose={onClose} onExitTransitionEnd={forgetErrors} title={title} size={560}>
+    <Modal opened={opened} onClose={onClose} onExitTransitionEnd={start.reset} title={title} size={560}>
       <Form action={start} buttons={buttons}>
         <Text size="sm" c="dimmed">
           {lead ??
@@ -140,12 +123,7 @@ export function RunDialog({
               : "This flow asks for no input, so you can run it as it is.")}
         </Text>
         {showsJson ? (
-          <JsonInput
-            label="Input"
-            value={input}
-            onChange={(next) => setTyped({ input: next })}
-            onValidity={setJsonValid}
-          />
+          <JsonInput label="Input" value={input} onChange={(next) => setTyped({ input: next })} />
         ) : fields.length > 0 ? (
           fields.map(control)
         ) : (

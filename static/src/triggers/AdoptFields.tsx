@@ -1,6 +1,6 @@
 import { Button, Group, Text } from "@mantine/core";
 import { ListPlus } from "lucide-react";
-import { fieldsLike } from "../data/fieldsLike";
+import { declarationsFor } from "../data/fieldsLike";
 import { childOf } from "../data/values";
 import { useEditor } from "../editor/store";
 import type { WidgetProps } from "../panel/form/setting";
@@ -9,7 +9,7 @@ import type { WidgetProps } from "../panel/form/setting";
 export function AdoptFields({ settings, onSettings }: WidgetProps) {
   const sample = useEditor(({ file }) => file.nodes.find(({ type }) => type === "START")?.pin?.payload);
   const canEdit = useEditor((state) => state.canEdit);
-  const fields = fieldsLike(sample).map(({ name, type }) => ({ name, type }));
+  const fields = declarationsFor(sample);
   if (!canEdit || fields.length === 0 || childOf(settings.fields, 0)) return null;
   return (
     <Group gap="xs">
