@@ -82,13 +82,15 @@ def test_a_secret_typed_while_out_of_reach_is_saved_after_going_back(page, circu
     assert [received.path for received in chat.received] == ["/typed"]
 
 
-def test_settings_that_cannot_be_fetched_leave_the_editor_standing(page, flow_id):
+def test_a_node_opens_for_the_first_time_while_out_of_reach(page, flow_id):
     editor = Editor(page).open(flow_id)
-    page.route("**/assets/*.js", lambda route: route.abort())
-    editor.card("note").dblclick()
-    expect(page.get_by_text("That could not be opened")).to_be_visible()
-    rename(editor, "Still here")
-    assert editor.stored()["name"] == "Still here"
+    page.context.set_offline(True)
+    editor.card("start").dblclick()
+    expect(editor.dialog.get_by_role("switch", name="Webhook")).to_be_attached()
+    editor.close_settings()
+    editor.fill_in(editor.card("note"), "Message", "Typed offline")
+    page.context.set_offline(False)
+    assert config_of(editor.stored(), "note")["message"] == "Typed offline"
 
 
 def test_work_is_saved_after_a_restart_and_after_signing_in_again(installation, open_page):

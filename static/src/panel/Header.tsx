@@ -7,6 +7,7 @@ import { openNode, updateNode, useEditor } from "../editor/store";
 import { IconButton } from "../ui/IconButton";
 import { KindIcon } from "../ui/KindIcon";
 import classes from "./NodePanel.module.css";
+import { UndoRedo } from "./UndoRedo";
 
 /** Opens a node wired to this one, asking which if there are several. */
 function Neighbours({ nodeId, side }: { nodeId: string; side: "source" | "target" }) {
@@ -77,6 +78,7 @@ export function Header({
         />
         <p>{summary || kind?.summary}</p>
       </div>
+      {canEdit && <UndoRedo node={node} />}
       <Neighbours nodeId={node.nodeId} side="source" />
       <Neighbours nodeId={node.nodeId} side="target" />
       <Button size="xs" ml={6} onClick={onClose}>

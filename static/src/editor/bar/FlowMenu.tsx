@@ -5,16 +5,13 @@ import { useStanding } from "../../changes/standing";
 import { useFlowActions } from "../../changes/useFlowActions";
 import { IconButton } from "../../ui/IconButton";
 import { toastError } from "../../ui/toast";
+import { useAction } from "../../ui/useAction";
 import { flush } from "../saving";
 import { showDialog, useEditor } from "../store";
 
 async function exportFlow(): Promise<void> {
   await flush();
   await download(useEditor.getState().flowId);
-}
-
-function copyFlow(): void {
-  createCopy(useEditor.getState().file).catch(toastError);
 }
 
 export function FlowMenu() {
@@ -24,9 +21,10 @@ export function FlowMenu() {
     flush,
   );
   const { toggleColorScheme } = useMantineColorScheme();
+  const copying = useAction({ mutationFn: () => createCopy(useEditor.getState().file), onError: toastError });
   const items = [
     { label: "Flow settings", Icon: Settings, act: () => showDialog("settings") },
-    ...(canEdit ? [{ label: "Make a copy", Icon: Copy, act: copyFlow }] : []),
+    ...(canEdit ? [{ label: "Make a copy", Icon: Copy, act: () => copying.mutate() }] : []),
     { label: "Export, without secrets", Icon: Download, act: () => exportFlow().catch(toastError) },
     { label: "Keyboard shortcuts", Icon: Keyboard, act: () => showDialog("shortcuts") },
     { label: "Switch light and dark", Icon: SunMoon, act: toggleColorScheme },

@@ -1,16 +1,13 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import { lazy } from "react";
 import { ApiError, api } from "../../api/client";
 import { queryClient } from "../../api/queries";
 import type { Flow } from "../../api/types";
-import type { Publishing } from "../../changes/PublishDialog";
+import PublishDialog, { type Publishing } from "../../changes/PublishDialog";
 import { toastError } from "../../ui/toast";
+import { useAction } from "../../ui/useAction";
 import { isReadyTo } from "../running";
 import { showDialog, useEditor } from "../store";
-
-const PublishDialog = lazy(() => import("../../changes/PublishDialog"));
 
 async function publish(publishing: Publishing): Promise<void> {
   const { flowId } = useEditor.getState();
@@ -38,7 +35,7 @@ export function PublishReview({ onClose }: { onClose: () => void }) {
 export function PublishButton() {
   const version = useEditor((state) => state.version);
   const upToDate = useEditor((state) => !state.unpublishedChanges);
-  const publishing = useMutation({ mutationFn: begin, onError: toastError });
+  const publishing = useAction({ mutationFn: begin, onError: toastError });
   return (
     <Button
       variant="default"

@@ -8,10 +8,10 @@ import { flush } from "../saving";
 import { pickNode, showDialog, useEditor } from "../store";
 import { useCardPlace, useNextSpot } from "./useSpots";
 
-function isForCanvas({ target }: Event): boolean {
+function isForCanvas({ target }: Event, boxes = "input, textarea"): boolean {
   const { openNodeId, dialog, picking, saveState } = useEditor.getState();
   if (openNodeId || dialog || picking || saveState.name === "conflict") return false;
-  return !(target instanceof Element && target.closest("input, textarea, [role=dialog], [role=menu]"));
+  return !(target instanceof Element && target.closest(`${boxes}, [role=dialog], [role=menu]`));
 }
 
 export function useShortcuts(): void {
@@ -53,7 +53,11 @@ export function useShortcuts(): void {
   useWindowEvent("copy", copy);
   useWindowEvent("cut", (event: ClipboardEvent) => copy(event) && deleteSelection());
   useWindowEvent("paste", (event: ClipboardEvent) => {
-    if (isForCanvas(event))
-      paste(event.clipboardData?.getData("text/plain") ?? "", cardPlace()).catch(toastError);
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    // In a new flow the focus is in its name, where nobody means to paste nodes.
+    const isFlowFile = /^\s*\{.*"nodes":/s.test(text);
+    if (!isForCanvas(event, isFlowFile ? "textarea" : undefined)) return;
+    event.preventDefault();
+    paste(text, cardPlace()).catch(toastError);
   });
 }

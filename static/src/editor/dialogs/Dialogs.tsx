@@ -1,4 +1,6 @@
-import { lazy } from "react";
+// These come with the editor, and not on demand, so that they open while Circus is out of reach.
+import FlowSettings from "../../panel/FlowSettings";
+import NodePanel from "../../panel/NodePanel";
 import { Boundary } from "../../ui/Boundary";
 import { NodePicker } from "../adding/NodePicker";
 import { PublishReview } from "../bar/PublishButton";
@@ -9,9 +11,6 @@ import { FindDialog } from "./FindDialog";
 import { PublishedDialog } from "./PublishedDialog";
 import { ShortcutsDialog } from "./ShortcutsDialog";
 import { TestRunDialog } from "./TestRunDialog";
-
-const NodePanel = lazy(() => import("../../panel/NodePanel"));
-const FlowSettings = lazy(() => import("../../panel/FlowSettings"));
 
 const DIALOGS = {
   publish: PublishReview,

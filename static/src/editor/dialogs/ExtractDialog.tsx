@@ -1,11 +1,11 @@
 import { Modal, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../../api/client";
 import { queryClient } from "../../api/queries";
 import type { FlowFile } from "../../api/types";
 import { Form } from "../../ui/Form";
 import { toast } from "../../ui/toast";
+import { useAction } from "../../ui/useAction";
 import { withRoomFor } from "../editing/placing";
 import { described, edit, showNode, useEditor } from "../store";
 
@@ -28,7 +28,7 @@ async function extract(name: string): Promise<void> {
 
 export function ExtractDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
-  const extracting = useMutation({ mutationFn: () => extract(name), onSuccess: onClose });
+  const extracting = useAction({ mutationFn: () => extract(name), onSuccess: onClose });
   return (
     <Modal opened onClose={onClose} title="Turn into a sub flow">
       <Form action={extracting} verb="Make the sub flow">

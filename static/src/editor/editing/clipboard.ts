@@ -1,9 +1,11 @@
 import { api } from "../../api/client";
 import { isJsonObject, parseJson } from "../../api/json";
-import type { FlowFile, Json, Point, Reviewed } from "../../api/types";
+import type { FlowFile, FlowNode, Json, Point, Reviewed } from "../../api/types";
 import { cardRect, noteRect, union } from "../../canvas/geometry";
 import { portsOf } from "../../canvas/graph";
 import { placed } from "../../canvas/layout";
+import { pathText } from "../../panel/formula/syntax";
+import { toast } from "../../ui/toast";
 import { described, edit, useEditor } from "../store";
 import { without } from "./changes";
 import { newNodeId } from "./ids";
@@ -16,7 +18,8 @@ export function selectedPart(): FlowFile | null {
   const nodes = file.nodes.filter((node) => chosen.has(node.nodeId));
   const notes = file.notes?.filter((note) => chosen.has(note.noteId)) ?? [];
   const edges = file.edges.filter((wire) => chosen.has(wire.source) && chosen.has(wire.target));
-  return nodes.length || notes.length ? { format: 1, name: file.name, nodes, edges, notes } : null;
+  const { name, settings } = file;
+  return nodes.length || notes.length ? { format: 1, name, settings, nodes, edges, notes } : null;
 }
 
 const NODE_REFERENCE = /(?<![\w.])nodes(?:\.(\w+)|\[["'](.+?)["']\])/g;
@@ -32,20 +35,27 @@ function repointed(setting: Json, newIds: Map<string, string>): Json {
   return setting.replace(/\{\{.*?\}\}/gs, (formula) =>
     formula.replace(NODE_REFERENCE, (whole, dotted, quoted) => {
       const newId = newIds.get(dotted ?? quoted);
-      return newId ? `nodes.${newId}` : whole;
+      return newId ? pathText(["nodes", newId]) : whole;
     }),
   );
 }
 
+/** One that has been neither filled in nor wired, as in a new flow. */
+function isUntouched({ nodeId, config = {}, pin }: FlowNode, { edges }: FlowFile): boolean {
+  return Object.keys(config).length === 0 && !pin && !edges.some((wire) => wire.source === nodeId);
+}
+
 /** Adds a copy of some nodes and notes at `at`, or beside where they came from, and selects it. */
 export function insertCopy(copied: FlowFile, at?: Point): void {
-  const flow = described();
-  const isStart = ({ type }: { type: string }) => flow.kinds.get(type)?.shape === "start";
-  const starts = flow.file.nodes.some(isStart) ? copied.nodes.filter(isStart) : [];
-  const part = without(
-    copied,
-    starts.map((node) => node.nodeId),
-  );
+  const whole = described();
+  const startOf = ({ nodes }: FlowFile) => nodes.find(({ type }) => whole.kinds.get(type)?.shape === "start");
+  const [ownStart, copiedStart] = [startOf(whole.file), startOf(copied)];
+  const replaced = copiedStart && ownStart && isUntouched(ownStart, whole.file) ? ownStart : undefined;
+  const leftOut = ownStart && !replaced ? copiedStart : undefined;
+  const flow = { ...whole, file: without(whole.file, replaced ? [replaced.nodeId] : []) };
+  const part = without(copied, leftOut ? [leftOut.nodeId] : []);
+  if (leftOut)
+    toast("This flow has its own Start, so the copied one was left out, with its fields and wires.");
   const oldNotes = part.notes ?? [];
   const rects = [
     ...part.nodes.map((node) => cardRect(node, portsOf(node, [], flow))),
@@ -57,6 +67,8 @@ export function insertCopy(copied: FlowFile, at?: Point): void {
   const shifted = ({ x, y }: { x: number; y: number }): Point => [x - bounds.x + left, y - bounds.y + top];
 
   const newIds = new Map(part.nodes.map((node) => [node.nodeId, newNodeId(node.type)]));
+  // Formulas here and in the copy that read a Start go on reading the one that there is.
+  if (ownStart && copiedStart) newIds.set(copiedStart.nodeId, ownStart.nodeId);
   const renamed = (id: string) => newIds.get(id) ?? id;
   const nodes = part.nodes.map((node) => ({
     ...node,
@@ -74,8 +86,11 @@ export function insertCopy(copied: FlowFile, at?: Point): void {
     noteId: newNodeId("note"),
     position: shifted(noteRect(note)),
   }));
-  edit((file) => ({
+  const { file } = flow;
+  const isWholeFlow = copiedStart && file.nodes.length === 0;
+  edit(() => ({
     ...file,
+    settings: isWholeFlow ? { ...file.settings, ...copied.settings } : file.settings,
     nodes: [...file.nodes, ...nodes],
     edges: [...file.edges, ...edges],
     notes: [...(file.notes ?? []), ...notes],

@@ -1,6 +1,6 @@
 import { Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { type ComponentType, lazy, Suspense, useState } from "react";
+import { type ComponentType, Suspense, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Json, JsonObject } from "../../api/json";
 import type { Field, Problem } from "../../api/types";
@@ -31,9 +31,9 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
 
 /** A widget that is not built in is drawn by the file NAME.widget.tsx, wherever that is. */
 const ADDED = new Map(
-  Object.entries(import.meta.glob<{ default: ComponentType<WidgetProps> }>("../../**/*.widget.tsx")).map(
-    ([file, load]) => [file.replace(/^.*\/|\.widget\.tsx$/g, ""), lazy(load)],
-  ),
+  Object.entries(
+    import.meta.glob<ComponentType<WidgetProps>>("../../**/*.widget.tsx", { eager: true, import: "default" }),
+  ).map(([file, Widget]) => [file.replace(/^.*\/|\.widget\.tsx$/g, ""), Widget]),
 );
 
 function inputFor(field: Field, value: Json | undefined): ComponentType<WidgetProps> {
