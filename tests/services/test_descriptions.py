@@ -324,6 +324,8 @@ def test_nothing_that_is_required_vanishes_without_a_note():
         "content": {"application/json": {"schema": {"properties": {"service": reference}, "required": ["service"]}}}
     }
     read = described(paths={"/a": {"get": {"requestBody": body}, "post": {"requestBody": body}, "trace": {}}})
+    misplaced = described(paths={"/a": {"get": {"parameters": [{"name": "day", "in": "Query"}]}}})
+    assert "without “day”" in misplaced.notes[0]
     assert [given.label for given in read.operations[1].inputs if not given.advanced] == ["Service › ID"]
     assert [note.split(",")[0] for note in read.notes] == ["GET /a is offered without its body", "TRACE /a is left out"]
 

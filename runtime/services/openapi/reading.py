@@ -183,6 +183,11 @@ class _Reader:
                 inputs.append(forms.parameter_input(self.schemas, parameter, "header"))
             elif place == "cookie" and parameter.get("required") is True:
                 raise Unusable("it requires a cookie")
+            elif place not in {"path", "query", "header", "cookie"}:
+                where = f"{operation.method} {shorten(operation.path, 100)}"
+                self.description.notes.append(
+                    f"{where} is offered without “{shorten(name, 60)}”, whose “in” is unknown."
+                )
         return replace(operation, inputs=tuple(inputs))
 
     def _with_body(self, operation: Operation, about: dict[str, Value]) -> Operation:
