@@ -3,49 +3,29 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from operator import eq, ge, gt, le, lt, ne
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Self, TypeAlias
 
-import re2
 from pydantic import Field, model_validator
 
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
-from runtime.engine.formulas.comparing import contains, paid_text
+from runtime.engine.formulas import patterns
+from runtime.engine.formulas.comparing import check_orderable, contains, paid_text
 from runtime.engine.formulas.numbers import spelt_number
 from runtime.engine.formulas.operators import NUMBERS, TESTS, Test
+from runtime.engine.formulas.spelling.numbers import amount_in, read_number
 from runtime.engine.formulas.words import Words
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Templates, has_formula, one_of
-from runtime.engine.values import Value, as_text, is_empty, wrong_value
+from runtime.engine.values import Value, as_text, is_empty
 
 Condition: TypeAlias = Callable[[Scope], bool]
 
-_FAULTS = {
-    rb"invalid perl operator|invalid escape sequence: \\\d": "write it without look-arounds and back-references",
-    rb"missing|unexpected": "a bracket has no partner, so add one, or put \\ before a bracket that is meant as text",
-    rb"pattern too large|invalid repetition size": "make it shorter, or check the counts in its { }",
-}
-_OTHER_FAULT = "put \\ before a sign such as * + ? or \\ that is meant as text"
-
-
-@lru_cache(maxsize=64)
-def _pattern(source: str) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    options.max_mem = 1 << 20
-    try:
-        return re2.compile(source, options)
-    except re2.error as error:
-        fault = next((words for sign, words in _FAULTS.items() if re.match(sign, error.args[0])), _OTHER_FAULT)
-        raise wrong_value(source, f"is not a pattern that can be used; {fault}") from None
-
 
 def _matches(scope: Scope, value: Value, source: Value) -> bool:
-    pattern, text = _pattern(paid_text(scope, source)), as_text(value)
-    scope.spend(len(text) * (1 + pattern.programsize // 16))
-    return pattern.search(text) is not None
+    return patterns.search(scope, value, source) is not None
 
 
 def is_true(value: Value) -> bool:
@@ -99,7 +79,15 @@ COMPARISONS = {
 }
 
 _PLAINLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\{\{ *(today|tomorrow|now)\(\)( *\| *add_\w+\([^)]*\))* *\}\}")
-_ON_NUMBERS = {"=": eq, "!=": ne, ">": gt, ">=": ge, "<": lt, "<=": le}
+_ORDERINGS = {">": gt, ">=": ge, "<": lt, "<=": le}
+_ON_NUMBERS = {"=": eq, "!=": ne, **_ORDERINGS}
+
+
+def _without_grouping(typed: Value) -> Value:
+    """A flow is written with decimal points, so the 1,000 that its author typed is a thousand."""
+    if not isinstance(typed, str) or "," not in typed:
+        return typed
+    return typed if read_number(amount_in(typed)[0], ".") is None else typed.replace(",", "")
 
 
 class Rule(Settings):
@@ -116,11 +104,13 @@ class Rule(Settings):
             raise ValueError("Choose the field to check.")
         if comparison and comparison.needs_value and self.op not in {"=", "!="} and is_empty(self.right):
             raise ValueError("Enter the value to compare with.")
-        if self.op == "matches" and not has_formula(self.right):
-            try:
-                _pattern(as_text(self.right))
-            except StepError as error:
-                raise ValueError(f"{error.message}.") from None
+        try:
+            if self.op == "matches" and not has_formula(self.right):
+                patterns.compiled(as_text(self.right))
+            elif self.op in _ORDERINGS and not has_formula(self.right):
+                check_orderable(_without_grouping(self.right))
+        except StepError as error:
+            raise ValueError(f"{error.message}.") from None
         return self
 
     def compile(self, templates: Templates) -> Condition:
@@ -130,7 +120,8 @@ class Rule(Settings):
         comparison = COMPARISONS[op]
         left = templates.optional_value(self.left) if comparison.forgives_missing else templates.value(self.left)
         test, right = comparison.test, templates.value(self.right if comparison.needs_value else None)
-        if (number := spelt_number(typed := self.right)) is not None and (on_numbers := _ON_NUMBERS.get(op)):
+        typed = _without_grouping(self.right) if op in _ORDERINGS else self.right
+        if (number := spelt_number(_without_grouping(typed))) is not None and (on_numbers := _ON_NUMBERS.get(op)):
             return lambda scope: on_numbers(a, number) if type(a := left(scope)) in NUMBERS else test(scope, a, typed)
         if not (has_formula(typed) or isinstance(typed, list | dict)):
             return lambda scope: test(scope, left(scope), typed)

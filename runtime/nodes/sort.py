@@ -4,8 +4,8 @@ from pydantic import Field
 
 from runtime.engine.effects import NEXT, Act, Send
 from runtime.engine.forms import Form, Settings
+from runtime.engine.formulas.sort_keys import sort_keys
 from runtime.engine.formulas.words import Words
-from runtime.engine.functions.lists import sort_key
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Templates
@@ -28,7 +28,7 @@ class Sort(Node):
         icon="arrow-down-up",
         has_item=True,
         summary="Put a list in order",
-        help="Sorts by the first field, and rows that tie there by the next. Numbers sort as numbers, dates as dates, "
+        help="Sorts by the first field, and rows that tie there by the next. Amounts and dates sort by what they mean, "
         "and text without regard to case or accents. Empty cells come last in either order, and rows that tie keep "
         "their order.",
         synonyms=("order", "rank", "alphabetical", "ascending", "descending", "newest", "largest", "arrange"),
@@ -52,8 +52,8 @@ class Sort(Node):
             order = list(range(len(rows)))
             for column, is_falling in orderings:
                 scope.spend(2 * ROW_COST * len(rows))
-                cells = enumerate(column(scope, rows))
-                keys = {at: sort_key(scope, cell) for at, cell in cells if not is_empty(cell)}
+                cells = {at: cell for at, cell in enumerate(column(scope, rows)) if not is_empty(cell)}
+                keys = dict(zip(cells, sort_keys(scope, list(cells.values())), strict=True))
                 filled = sorted((at for at in order if at in keys), key=keys.__getitem__, reverse=is_falling)
                 order = filled + [at for at in order if at not in keys]
             return NEXT, [rows[at] for at in order], None

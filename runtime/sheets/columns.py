@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from runtime.engine.errors import StepError
+from runtime.engine.formulas.spelling import dates, numbers
 from runtime.engine.values import Value, as_text, quote, shorten
-from runtime.sheets import codes, dates, numbers
+from runtime.sheets import codes
 from runtime.sheets.options import ColumnType, Options, ambiguous, unreadable
 
 _TRUTHS = {"true": True, "false": False}

@@ -10,9 +10,9 @@ from itertools import chain
 from statistics import mode
 
 from runtime.engine.errors import TooLarge
+from runtime.engine.formulas.spelling.numbers import looks_like_number
 from runtime.engine.values import quote
 from runtime.sheets.header import names_columns
-from runtime.sheets.numbers import looks_like_number
 from runtime.sheets.options import Options, Row, ambiguous, tidied, unreadable
 
 MAX_LINES = 3_000_000

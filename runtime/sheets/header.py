@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, islice, zip_longest
 from statistics import mode
 
+from runtime.engine.formulas.spelling.dates import looks_like_date
+from runtime.engine.formulas.spelling.numbers import bare, looks_like_number
 from runtime.engine.values import Value, as_text, shorten
-from runtime.sheets.dates import looks_like_date
-from runtime.sheets.numbers import bare, looks_like_number
 from runtime.sheets.options import Options, Row, ambiguous, unreadable
 
 _ROWS_LOOKED_AT = 50

@@ -3,9 +3,9 @@
 import re
 from decimal import Decimal
 
+from runtime.engine.formulas.spelling.numbers import MARKS, bare, read_number
 from runtime.engine.values import Value
 from runtime.sheets.columns import Column
-from runtime.sheets.numbers import MARKS, bare, read_number
 
 _LABEL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt(summe)?|somme|suma|razem):?", re.IGNORECASE)
 _ROUNDING = Decimal("0.005")

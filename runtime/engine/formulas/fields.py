@@ -103,7 +103,9 @@ def sent_by(node_id: str) -> Formula:
     def sent(scope: Scope) -> Value:
         if found := scope.branch.sent.get(node_id):
             return found[1]
-        raise Missing(f"the step “{node_id}” has sent nothing on this branch; use a step that comes before this one")
+        raise Missing(
+            "a step whose result it uses has sent nothing on this branch; use a step that comes before this one"
+        )
 
     return sent
 

@@ -4,32 +4,60 @@ import decimal
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from runtime.engine.errors import StepError, TooLarge
+from runtime.engine.formulas.spelling import numbers as spelling
+from runtime.engine.formulas.spelling import typed
 from runtime.engine.values import MAX_DIGITS, Value, wrong_value
 
-Number: TypeAlias = int | Decimal
+Number: TypeAlias = spelling.Number
 
 MAX_BITS = MAX_DIGITS * 33 // 10
 EXACT = decimal.Context(prec=MAX_DIGITS, Emax=MAX_DIGITS, Emin=-MAX_DIGITS, rounding=decimal.ROUND_HALF_UP)
 _ENDLESS_DIGITS = 28
 _SPELT = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)")
+_PUNCTUATED = re.compile(r"[-−–(]? ?[0-9.,][0-9.,'’\s]{1,50}[-)]?")
 
 
 def spelt_number(value: Value) -> Number | None:
+    """A lone point is a decimal point, as programs write it. Other spellings count if they leave no doubt."""
     if type(value) is int or type(value) is Decimal:
         return value
-    if isinstance(value, str) and len(text := value.strip()) <= MAX_DIGITS and _SPELT.fullmatch(text):
-        return Decimal(text) if "." in text else int(text)
+    if isinstance(value, str) and len(text := value.strip()) <= MAX_DIGITS:
+        if _SPELT.fullmatch(text):
+            return Decimal(text) if "." in text else int(text)
+        if _PUNCTUATED.fullmatch(text):
+            return _as_people_write(text)
     return None
+
+
+@lru_cache(maxsize=4096)
+def _as_people_write(text: str) -> Number | None:
+    try:
+        return typed.read_number(text)
+    except typed.Unclear:
+        return None
 
 
 def as_number(value: Value) -> Number:
     if (number := spelt_number(value)) is None:
-        raise wrong_value(value, "is not a number")
+        raise wrong_value(value, why_no_number(value) or "is not a number")
     return number
+
+
+def why_no_number(value: Value) -> str:
+    """For text that a person would take for a number."""
+    text, unit = spelling.amount_in(value) if isinstance(value, str) else ("", "")
+    if not spelling.looks_like_number(text):
+        return ""
+    if unit:
+        return f"is not a number, since it has the unit {unit}; leave that out, or use the function “As a number”"
+    if spelt_number(text) is not None:
+        return ""
+    whole = re.sub("[.,]", "", text)
+    return f"is not a number that can be read in only one way; write {whole} for thousands, or {text}0 for decimals"
 
 
 def as_whole(value: Value, least: int, most: int) -> int:

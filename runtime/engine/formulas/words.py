@@ -81,7 +81,7 @@ class Words:
             return _WHOLE[path]
         root, *names = (f"item {part + 1}" if isinstance(part, int) else part for part in path)
         if root == "nodes" and names:
-            label = self._labels.get(names[0], names[0])
+            label = self._labels.get(names[0], "a deleted node")
             return f"{' › '.join(map(field_label, names[1:]))} from {label}" if names[1:] else f"the result of {label}"
         names = [field_label(name) for name in names]
         if root == "loop":

@@ -4,18 +4,14 @@ import calendar
 import re
 from datetime import UTC, datetime, timedelta
 
-from runtime.engine.formulas.comparing import as_date, paid_text
+from runtime.engine.formulas.comparing import as_date, iso_date, paid_text
 from runtime.engine.formulas.numbers import as_number, as_whole
+from runtime.engine.formulas.spelling import date_patterns
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, wrong_value
 
 function = Group("Dates", ("date",))
-
-_PARTS = {"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "DD": "%d", "D": "%-d"}
-_PARTS |= {"dddd": "%A", "ddd": "%a", "HH": "%H", "mm": "%M", "ss": "%S", "WW": "%V", "yyyy": "%Y", "dd": "%d"}
-_PART = re.compile("|".join(sorted(_PARTS, key=len, reverse=True)))
-_WORD_OF_PARTS = re.compile(rf"(?<![^\W\d_])(?:{_PART.pattern}|T(?=HH))++(?![^\W\d_])")
 
 
 def _local(scope: Scope, value: Value) -> datetime:
@@ -28,7 +24,7 @@ def _written(moment: datetime) -> str:
 
 
 def _like(original: Value, moment: datetime) -> str:
-    return _written(moment) if ":" in original else moment.date().isoformat()
+    return _written(moment) if ":" in iso_date(original) else moment.date().isoformat()
 
 
 @function("Now", 'now() > "2020-01-01"', True, takes=(), draws=True)
@@ -51,10 +47,23 @@ def tomorrow(scope: Scope) -> str:
 
 @function("Write the date", '"2030-03-09" | date("D MMMM YYYY")', "9 March 2030")
 def date(scope: Scope, value: Value, pattern: Value = "YYYY-MM-DD") -> str:
-    """Writes a date by a pattern of YYYY, MM, MMMM (the month's name), DD, dddd (the weekday), WW, HH, mm and ss."""
-    moment, text = _local(scope, value), paid_text(scope, pattern)
+    """Writes a date by a pattern of YYYY, MM, MMMM (the month's name), DD, dddd (the weekday), WW, HH, mm and ss.
+    Write h:mm A for 3:05 PM, and put other letters in [brackets]."""
+    return date_patterns.write_date(_local(scope, value), _paid_pattern(scope, pattern))
+
+
+@function("Read a date", '"03/04/2030" | read_date("DD/MM/YYYY")', "2030-04-03", takes=("text", "number"))
+def read_date(scope: Scope, value: Value, pattern: Value = None) -> str:
+    """Turns text into a date. It needs a pattern only if the text could mean two days."""
+    if pattern is None:
+        return iso_date(value)
+    return date_patterns.read_date(paid_text(scope, value), _paid_pattern(scope, pattern))
+
+
+def _paid_pattern(scope: Scope, pattern: Value) -> str:
+    text = paid_text(scope, pattern)
     scope.spend(4 * ROW_COST * len(text))
-    return _WORD_OF_PARTS.sub(lambda word: _PART.sub(lambda part: moment.strftime(_PARTS[part[0]]), word[0]), text)
+    return text
 
 
 @function("Add days", '"2030-02-27" | add_days(3)', "2030-03-02")

@@ -1,21 +1,18 @@
 """Functions for lists."""
 
-import re
 from functools import cmp_to_key
 from typing import Any
-from unicodedata import normalize
 
 import msgspec
 
 from runtime.engine.errors import Missing, StepError
-from runtime.engine.formulas.comparing import in_order, paid_text, spelt_date
+from runtime.engine.formulas.comparing import in_order, paid_text
 from runtime.engine.formulas.fields import read
 from runtime.engine.formulas.numbers import Number, calculate, divide, spelt_number, total
+from runtime.engine.formulas.sort_keys import sort_keys
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_list, as_text, is_empty, wrong_value
-
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 function = Group("Lists", ("list",))
 
@@ -109,22 +106,12 @@ def join(scope: Scope, value: Value, separator: Value = ", ") -> str:
     return mark.join(paid_text(scope, member) for member in members)
 
 
-def sort_key(scope: Scope, cell: Value) -> tuple[int, Any]:
-    """Numbers, then dates, then text without regard to case or accents, then what is empty."""
-    if (number := spelt_number(cell)) is not None:
-        return 0, number
-    if moment := spelt_date(cell, scope.zone):
-        return 1, moment.timestamp()
-    text = paid_text(scope, cell).casefold()
-    return 3 if is_empty(cell) else 2, text if text.isascii() else _ACCENTS.sub("", normalize("NFKD", text))
-
-
 @function("Sort", "[10, 9, 2] | sort", [2, 9, 10])
 def sort(scope: Scope, value: Value, field: Value = None) -> list[Value]:
     """Puts the items in rising order, or in that of one of their fields."""
     cells = column(scope, value, field)
     scope.spend(4 * ROW_COST * len(cells))
-    keys = [sort_key(scope, cell) for cell in cells]
+    keys = sort_keys(scope, cells)
     return [value[position] for position in sorted(range(len(keys)), key=keys.__getitem__)]
 
 

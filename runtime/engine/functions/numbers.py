@@ -4,6 +4,7 @@ import decimal
 from decimal import Decimal
 
 from runtime.engine.formulas.numbers import EXACT, Number, as_number, as_whole, calculate
+from runtime.engine.formulas.spelling.numbers import MARKS, amount_in, fits, looks_like_number, read_number
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import Scope
 from runtime.engine.values import Value, as_text, wrong_value
@@ -18,8 +19,15 @@ def _rounded(value: Value, decimals: Value, rounding: str) -> Number:
 
 
 @function("As a number", '" 12.50 " | number', Decimal("12.5"), takes=("text",))
-def number(_: Scope, value: Value) -> Number:
-    """Turns text that spells a number into that number."""
+def number(_: Scope, value: Value, decimal_mark: Value = None) -> Number:
+    """Turns text such as 12.50, 1.234,50 or $9.50 into a number, without its currency or percent sign. Give the decimal
+    mark, "." or ",", for text such as 1,234 that could mean two numbers."""
+    if decimal_mark not in (None, *MARKS):
+        raise wrong_value(decimal_mark, "is not a decimal mark; write a point or a comma, in quotes")
+    if isinstance(value, str) and looks_like_number(text := amount_in(value)[0]):
+        if decimal_mark and not fits(text, decimal_mark):
+            raise wrong_value(value, f"is not a number with “{decimal_mark}” as its decimal mark")
+        value = read_number(text, decimal_mark) if decimal_mark else text
     return calculate(EXACT.add, value, 0)
 
 

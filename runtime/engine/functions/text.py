@@ -1,12 +1,15 @@
 """Functions for text."""
 
 import re
+from urllib.parse import quote as percent_encoded
 
+from runtime.engine.errors import Missing
+from runtime.engine.formulas import patterns
 from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.formulas.numbers import as_whole
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import ROW_COST, Scope
-from runtime.engine.values import MAX_JSON_BYTES, Value, shorten
+from runtime.engine.values import MAX_JSON_BYTES, Value, quote, shorten
 
 function = Group("Text", ("text",))
 
@@ -51,6 +54,40 @@ def split(scope: Scope, value: Value, separator: Value = ",") -> list[str]:
     text, mark = paid_text(scope, value), paid_text(scope, separator)
     scope.spend(ROW_COST * text.count(mark))
     return [piece.strip() for piece in (text.split(mark) if mark and text else text)]
+
+
+@function("Find by a pattern", '"Order 4711 is late" | extract("[0-9]+")', "4711")
+def extract(scope: Scope, value: Value, pattern: Value) -> str:
+    """The first piece of text that fits a pattern, or the part of it in the pattern's first round brackets. If none
+    fits, it counts as missing."""
+    if (found := patterns.search(scope, value, pattern)) is None:
+        raise _not_found(value, f"nothing that fits the pattern {quote(pattern)}")
+    return next((str(group) for group in found.groups() if group is not None), str(found.group(0)))
+
+
+@function("Text between", '"Name: Ada; City: York" | between("Name:", ";")', "Ada")
+def between(scope: Scope, value: Value, start: Value, end: Value = "") -> str:
+    """The text after one piece of text and before another, trimmed. Leave either empty to take all on that side. If
+    one is not there, it counts as missing."""
+    text, opening, closing = (paid_text(scope, part) for part in (value, start, end))
+    if (at := text.find(opening)) < 0:
+        raise _not_found(value, f"no {quote(opening)}")
+    rest = text[at + len(opening) :]
+    if closing and closing not in rest:
+        raise _not_found(value, f"no {quote(closing)} after {quote(opening)}")
+    return (rest.partition(closing)[0] if closing else rest).strip()
+
+
+def _not_found(value: Value, what: str) -> Missing:
+    return Missing(f"{quote(value)} has {what}; if that can happen, add the function “Or, if missing”")
+
+
+@function("For a web address", '"tea & jam" | url_encode', "tea%20%26%20jam")
+def url_encode(scope: Scope, value: Value) -> str:
+    """Writes text so that it can stand in a link. An HTTP request does this to its address by itself."""
+    text = paid_text(scope, value)
+    scope.spend(12 * len(text))
+    return percent_encoded(text, safe="")
 
 
 @function("Shorten", '"A long story" | truncate(7)', "A long…")

@@ -1,10 +1,12 @@
 """Numbers as people write them."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
+from typing import TypeAlias
 from unicodedata import normalize
 
-from runtime.engine.formulas.numbers import Number
+Number: TypeAlias = int | Decimal
 
 MARKS = ".,"
 
@@ -28,7 +30,12 @@ _TO_PLAIN = {
     mark: str.maketrans({**dict.fromkeys(f"{_ALWAYS_GROUPING}{other})"), mark: ".", "−": "-", "(": "-"})
     for mark, other in ((".", ","), (",", "."))
 }
-_CURRENCY = re.compile(r" ?(?:[$€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|JPY|INR)\b) ?")
+_CODES = "USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|JPY|CNY|INR|BRL|MXN|ZAR|SGD|HKD|zł|Kč|Ft|kr|Fr"
+_SIGNS = r"(?:US|CA?|AU?|NZ|HK|S|R)?\$|[£¥\u20a0-\u20bf]"
+_CURRENCY = re.compile(rf" ?({_SIGNS}|(?<![^\W\d])(?:{_CODES})(?![^\W\d]))(?:(?<=kr|Fr)\.)? ?")
+_CURRENCY_OF_SIGN = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "zł": "PLN", "Kč": "CZK"}
+_MINUS = re.compile(r"^[-−–] *")
+_NO_CENTS = re.compile(r"(?<=[0-9])([.,])[-–]{1,2}$")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _PADDING = re.compile(r"^(?:\+|(-))?(?:0+(?=[0-9]))?")
 _ID = re.compile(rf"[0-9]{{{_SIGNIFICANT_DIGITS + 1},}}|(?:[0-9]{{1,3}}\.){{3}}[0-9]{{3}}")
@@ -54,10 +61,38 @@ def bare(text: str) -> str:
     """Without what a number would lose: zeros, a plus, a currency. For a column that a person says holds numbers."""
     if len(text) > _MAX_CHARACTERS:
         return text
-    text = _CURRENCY.sub("", normalize("NFKC", text), 1)
+    text = normalize("NFKC", text).strip()
+    if (currency := _CURRENCY.search(text)) and not (
+        _has_digit(text[: currency.start()]) and _has_digit(text[currency.end() :])
+    ):
+        text = text[: currency.start()] + text[currency.end() :]
+    text = _NO_CENTS.sub(r"\g<1>00", _MINUS.sub("-", text))
     if negative := _NEGATIVE.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     return _PADDING.sub(r"\1", text, 1)
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def unit_of(text: str) -> str:
+    """The currency or the percent sign of an amount, as it is written, or empty text."""
+    if text.rstrip().endswith("%"):
+        return "%"
+    return found[1] if len(text) <= _MAX_CHARACTERS and (found := _CURRENCY.search(text)) else ""
+
+
+def amount_in(text: str) -> tuple[str, str]:
+    """What may spell its number, and its unit. A currency has one name, whether it is written € or EUR."""
+    unit = unit_of(text)
+    return bare(text.rstrip().removesuffix("%")), _CURRENCY_OF_SIGN.get(unit, unit)
+
+
+def marks_of(texts: Iterable[str]) -> list[str]:
+    """The decimal marks that all of a column's numbers can have: 2,50 shows what 1.200 beside it means."""
+    marked = [text for text in texts if ("." in text or "," in text) and looks_like_number(text)]
+    return [mark for mark in MARKS if all(fits(text, mark) for text in marked)]
 
 
 def are_ids(texts: list[str]) -> bool:

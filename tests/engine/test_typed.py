@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from runtime.triggers.forms.typed import Unclear, read_date, read_number
+from runtime.engine.formulas.spelling.typed import Unclear, read_date, read_number
 
 
 @pytest.mark.parametrize(

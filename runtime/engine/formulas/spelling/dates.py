@@ -1,8 +1,9 @@
 """Dates as people write them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ _LAST_SHORT_YEAR = 49
 """Two digits stand for a year from 1950 to 2049."""
 _MAX_CHARACTERS = 60
 _DAY_COUNT = re.compile(r"[1-7][0-9]{4}(?:[.,][0-9]+)?")
+_UNIX_TIME = re.compile(r"([1-9][0-9]{8,9})(?:\.[0-9]+|[0-9]{3})?")
+"""Seconds or milliseconds, from 1973 on. A smaller number is more likely a year, or a count of days."""
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001
 
 _CLOCK = (
@@ -55,9 +58,20 @@ def readings(text: str) -> Readings | None:
         by_order = {order: iso for order in ORDERS if (iso := _iso(*parts[order], found))}
         return Readings(by_order, names_order=True) if by_order else None
     for pattern in _IN_WORDS:
-        if (found := pattern.fullmatch(text)) and (month := _months().get(found["month"].casefold())):
+        if (found := pattern.fullmatch(text)) and (month := month_numbers().get(found["month"].casefold())):
             return _certain(_iso(found["year"], str(month), found["day"], found))
     return None
+
+
+def orders_of(texts: Iterable[str]) -> list[str]:
+    """The orders that all of a column's dates can be in: 13/04/2030 shows what 03/04/2030 beside it means."""
+    found = [each.by_order for each in map(readings, texts) if each]
+    return [order for order in ORDERS if all(order in by_order for by_order in found)]
+
+
+def from_unix_time(text: str) -> str | None:
+    found = _UNIX_TIME.fullmatch(text)
+    return datetime.fromtimestamp(int(found[1]), UTC).isoformat() if found else None
 
 
 def declared_readings(cell: Value) -> Readings | None:
@@ -66,6 +80,8 @@ def declared_readings(cell: Value) -> Readings | None:
     if _DAY_COUNT.fullmatch(text):
         moment = _DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
         return _certain(moment.isoformat().removesuffix("T00:00:00"))
+    if moment := from_unix_time(text):
+        return _certain(moment)
     return readings(f"{text[:4]}-{text[4:6]}-{text[6:]}" if len(text) == 8 and text.isdigit() else text)
 
 
@@ -76,10 +92,13 @@ def _certain(iso: str | None) -> Readings | None:
 def _iso(year: str, month: str, day: str, clock: re.Match[str]) -> str | None:
     if len(year) not in {2, 4} or len(day) > 2:
         return None
-    century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
     with suppress(ValueError):
-        return date(century + int(year), int(month), int(day)).isoformat() + (_time(clock) if clock["hour"] else "")
+        return date(whole_year(year), int(month), int(day)).isoformat() + (_time(clock) if clock["hour"] else "")
     return None
+
+
+def whole_year(year: str) -> int:
+    return int(year) + (0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900)
 
 
 def _time(clock: re.Match[str]) -> str:
@@ -93,7 +112,7 @@ def _time(clock: re.Match[str]) -> str:
 
 
 @cache
-def _months() -> dict[str, int]:
+def month_numbers() -> dict[str, int]:
     from babel.dates import get_month_names
 
     names = {
