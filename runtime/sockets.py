@@ -7,7 +7,6 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl
 from uuid import UUID
@@ -23,7 +22,19 @@ from runtime.store.threads import UNAVAILABLE, read
 from runtime.watching import Watch, wait_for_news, watchers, watching
 
 _EVENTS_AT_ONCE = 5000
+_CHARACTERS_AT_ONCE = 1024 * 1024
 _RECHECK_SECONDS = 10
+
+
+def _first_batch(events: Iterator[dict[str, Value]]) -> list[dict[str, Value]]:
+    """It stays in memory until a slow reader has taken it."""
+    batch, characters = [], 0
+    for event in events:
+        batch.append(event)
+        characters += len(event.get("message", ""))
+        if len(batch) == _EVENTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+            break
+    return batch
 
 
 class RunEvents(AsyncWebsocketConsumer):
@@ -45,13 +56,13 @@ class RunEvents(AsyncWebsocketConsumer):
         if self._streaming:
             self._streaming.cancel()
 
-    def _news(self, run_id: UUID, seq: int | None) -> tuple[list[dict[str, Value]], int | None] | None:
-        """Later events, and the last one's number if the run has ended. None if the person may not see it."""
+    def _news(self, run_id: UUID, seq: int | None) -> tuple[list[dict[str, Value]], int, bool] | None:
+        """Later events, the run's last one's number, and whether it has ended. None if the person may not see it."""
         seen = workspaces_of(self.scope["user"], Right.VIEW)  # type: ignore[arg-type]
         if (run := Run.objects.filter(pk=run_id, workspace__in=seen).values("last_seq", "ended_at").first()) is None:
             return None
-        events = [] if seq is None else list(islice(events_after(run_id, seq), _EVENTS_AT_ONCE))
-        return events, run["last_seq"] if run["ended_at"] else None
+        events = [] if seq is None else _first_batch(events_after(run_id, seq))
+        return events, run["last_seq"], run["ended_at"] is not None
 
     @contextmanager
     def _passing_on_writing(self, watch: Watch) -> Iterator[None]:
@@ -79,15 +90,15 @@ class RunEvents(AsyncWebsocketConsumer):
     async def _stream(self, run_id: UUID, seq: int) -> None:
         with watching(run_id, only_the_ending=False) as watch, suppress(*UNAVAILABLE), self._passing_on_writing(watch):
             while not watchers().is_closing and (news := await read(partial(self._news, run_id, seq))):
-                events, last_seq = news
+                events, last_seq, has_ended = news
                 for frame in [events] if events and self._in_batches else events:
                     await self.send(dump_json(frame).decode())
                 seq = events[-1]["seq"] if events else seq
-                if (last_seq is not None and seq >= last_seq) or (events and events[-1]["type"] == "ending"):
+                if (has_ended and seq >= last_seq) or (events and events[-1]["type"] == "ending"):
                     watch.read = None
                     await self.close(1000)
                     return
-                if len(events) < _EVENTS_AT_ONCE:
+                if seq >= last_seq or not events:
                     await wait_for_news(watch, _RECHECK_SECONDS)
                     watch.news.clear()
         await self.close(4000)
