@@ -17,7 +17,7 @@ from runtime.api.serializers import validated
 from runtime.insight.choices import choices
 from runtime.insight.finding import FAILURES
 from runtime.insight.models import Comment, Handling
-from runtime.insight.overview import overview
+from runtime.insight.overview import overview, span_edges
 from runtime.insight.serializers import (
     ChoicesSerializer,
     CommentSerializer,
@@ -26,6 +26,7 @@ from runtime.insight.serializers import (
     OverviewSerializer,
 )
 from runtime.insight.timeline import lanes
+from runtime.store.retrying import tries_of
 
 
 @extend_schema(responses=ChoicesSerializer)
@@ -45,10 +46,10 @@ def timeline(request: Request, run_id: UUID) -> Response:
 @extend_schema(parameters=[OverviewQuerySerializer], responses=OverviewSerializer)
 @api_view(["GET"])
 def flow_overview(request: Request, flow_id: UUID) -> Response:
-    """The flow's runs by ending and by time, without tests of the draft."""
+    """The flow's runs by ending and by time, each by its latest try, without tests of the draft."""
     flow = flow_for(request, flow_id, Right.VIEW)
     query = validated(OverviewQuerySerializer, request.query_params)
-    counts = overview(flow, query["since"], query["spanHours"], query["spans"])
+    counts = overview(flow, span_edges(query["since"], query["spanHours"], query["spans"], query["timeZone"]))
     file = flow.published and with_cards(flow.published, flow.workspace_id)
     return Response(OverviewSerializer(counts | {"name": flow.name, "workspace": flow.workspace_id, "file": file}).data)
 
@@ -81,12 +82,13 @@ def delete_comment(request: Request, run_id: UUID, comment_id: int) -> Response:
 @extend_schema(request=None, responses={204: None})
 @api_view(["PUT", "DELETE"])
 def handled(request: Request, run_id: UUID) -> Response:
-    """Marks a failure as handled, or takes the mark away."""
+    """Marks a failure as handled, or takes the mark away. That holds for all the run's failed tries."""
     run = run_for(request, run_id, Right.RUN)
+    failed = tries_of(run.first_try_id or run.pk).filter(status__in=FAILURES)
     if request.method == "DELETE":
-        Handling.objects.filter(run=run).delete()
+        Handling.objects.filter(run__in=failed).delete()
     elif run.status in FAILURES:
-        Handling.objects.get_or_create(run=run, defaults={"by": caller(request)})
+        Handling.objects.bulk_create([Handling(run=one, by=caller(request)) for one in failed], ignore_conflicts=True)
     else:
         raise Conflict("Only a run that failed can be marked as handled.")
     return Response(status=204)

@@ -12,7 +12,9 @@ from django_filters.utils import translate_validation
 
 from runtime.insight.finding import FAILURES, OPEN, Wanted
 from runtime.insight.models import Handling
+from runtime.insight.terms import terms_of
 from runtime.models import Run
+from runtime.recovery.models import Failure
 
 _COLUMNS = {
     "workspace": "workspace_id",
@@ -34,7 +36,10 @@ class _Statuses(filters.BaseInFilter, filters.ChoiceFilter):  # type: ignore[mis
 
 
 class RunFilter(filters.FilterSet):  # type: ignore[misc]
-    search = filters.CharFilter(max_length=500, help_text="Looks in messages, inputs and external execution ids.")
+    search = filters.CharFilter(
+        max_length=500,
+        help_text="Words, or phrases in quotes, all in its message, input or external execution id.",
+    )
     status = _Statuses(
         choices=[*Run.Status.choices, ("open", "Not yet ended")],
         help_text="One or more, with commas; `open` for all not yet ended.",
@@ -50,7 +55,11 @@ class RunFilter(filters.FilterSet):  # type: ignore[misc]
     code = filters.CharFilter(help_text="The ending's code, or `none`.")
     since = filters.IsoDateTimeFilter(validators=[check_year], help_text="Begun at this time or later.")
     until = filters.IsoDateTimeFilter(validators=[check_year], help_text="Begun before this time.")
-    handled = filters.BooleanFilter(help_text="Only failures: those marked as handled, or the others.")
+    handled = filters.BooleanFilter(help_text="Only failures with no later try: those marked as handled, or the rest.")
+    tries = filters.ChoiceFilter(
+        choices=[("all", "Every try"), ("latest", "Only the latest try of each run")], help_text="`all` unless given."
+    )
+    alert = filters.NumberFilter(min_value=1, max_value=2**62, decimal_places=0, help_text="Counted by this alert.")
 
     def filter_queryset(self, queryset: QuerySet[Run]) -> QuerySet[Run]:
         return _wanted(self.form.cleaned_data).among(queryset)
@@ -83,9 +92,13 @@ def _wanted(cleaned: dict[str, Any]) -> Wanted:
                 sort &= Q(code=None if value == "none" else value)
             case "handled":
                 is_handled = Q(Exists(Handling.objects.filter(run=OuterRef("id"))))
-                sort &= Q(status__in=FAILURES)
+                sort &= Q(status__in=FAILURES, is_superseded=False)
                 single &= is_handled if value else ~is_handled
+            case "tries" if value == "latest":
+                sort &= Q(is_superseded=False)
+            case "alert":
+                single &= Q(Exists(Failure.objects.filter(run=OuterRef("id"), alert=int(value))))
             case _ if name in _COLUMNS:
                 sort &= Q((_COLUMNS[name], value))
-    at_any_time = Wanted(sort, single, cleaned.get("search", ""), cleaned.get("parent"))
+    at_any_time = Wanted(sort, single, tuple(terms_of(cleaned.get("search", ""))), cleaned.get("parent"))
     return at_any_time.begun(cleaned.get("since"), cleaned.get("until"))

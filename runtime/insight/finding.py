@@ -4,6 +4,7 @@ A query planner guesses how rare a word or a sort is, and a wrong guess reads ev
 then words each query so that only one way of answering it is left.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Self
@@ -14,9 +15,10 @@ from django.db.models.functions import Greatest, Lower
 from django.db.models.lookups import Contains
 
 from runtime.columns import first_id_at
-from runtime.engine.values import dump_json
 from runtime.insight import trigrams
 from runtime.insight.models import Entry, Sort, Unindexed
+from runtime.insight.terms import spellings_of
+from runtime.insight.tries import with_superseded
 from runtime.models import Run
 
 FAILURES = (Run.Status.FAILURE, Run.Status.FAILED_TRANSIENT)
@@ -25,6 +27,7 @@ OPEN = (Run.Status.QUEUED, Run.Status.RUNNING, Run.Status.WAITING)
 _FEW_RUNS = 1000
 _FEW_ENTRIES = 30_000
 _COMMON_IS_ONE_IN = 100
+_TERMS_LOOKED_UP = 3
 _ID_SLACK_MS = 120_000
 _LOWEST_ID, _HIGHEST_ID = UUID(int=0), UUID(int=2**128 - 1)
 
@@ -35,7 +38,8 @@ class Wanted:
     """Fits both a `Sort` and a run."""
     single: Q = field(default_factory=Q)
     """Fits both an `Entry` and a run."""
-    search: str = ""
+    terms: tuple[str, ...] = ()
+    """A run must hold them all."""
     parent_id: UUID | None = None
     from_id: UUID = _LOWEST_ID
     before_id: UUID = _HIGHEST_ID
@@ -53,7 +57,7 @@ class Wanted:
 
     def among(self, runs: QuerySet[Run]) -> QuerySet[Run]:
         """All of them. If they are many, the query goes through the runs themselves, and may take seconds."""
-        runs, found = runs.filter(self._of_run()), self.newest(_FEW_RUNS)
+        runs, found = self._matching(runs), self.newest(_FEW_RUNS)
         return runs.filter(pk__in=found) if len(found) < _FEW_RUNS else runs.filter(self._in_range())
 
     def newest(self, most: int, before: UUID | None = None) -> list[UUID]:
@@ -61,12 +65,12 @@ class Wanted:
         if before:
             return replace(self, before_id=min(before, self.before_id)).newest(most)
         if self.parent_id:
-            children = Run.objects.filter(self._of_run()).alias(plain_id=_plain("id"))
+            children = self._matching(Run.objects.all()).alias(plain_id=_plain("id"))
             return _sorting(children.filter(plain_id__lt=self.before_id), most)
-        long = [Entry.objects.filter(is_long=True)] if self.search else []
+        long = [Entry.objects.filter(is_long=True)] if self.terms else []
         found = {pk for rows in (Unindexed.objects.all(), *long) for pk in _walking(self._looked_up(rows), most)}
         # The index is read last, so that a run which enters it meanwhile is seen twice rather than never.
-        found.update(self._searched(most) if self.search else self._listed(most))
+        found.update(self._searched(most) if self.terms else self._listed(most))
         return sorted(found, reverse=True)[:most]
 
     def workspace_ids(self) -> set[int]:
@@ -76,7 +80,7 @@ class Wanted:
 
     def _looked_up(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         """Those whose run matches."""
-        run = Run.objects.filter(self._of_run(), pk=OuterRef("id")).order_by().values("workspace_id")
+        run = self._matching(Run.objects.filter(pk=OuterRef("id"))).order_by().values("workspace_id")
         rows = rows.annotate(its_workspace=Subquery(run))
         return rows.filter(self._in_range(), its_workspace__isnull=False)
 
@@ -89,8 +93,8 @@ class Wanted:
 
     def _searched(self, most: int) -> list[UUID]:
         """Few runs are simply read, a common word is soon met among the newest, and a rare one is looked up."""
-        sorts, spellings = Sort.objects.filter(self.sort).values("pk"), self._spellings()
-        in_words = Q(*(Contains(_plain("words"), Lower(Value(text))) for text in spellings), _connector=Q.OR)
+        sorts = Sort.objects.filter(self.sort).values("pk")
+        in_words = self._has_terms(lambda text: [Contains(_plain("words"), Lower(Value(text)))])
         of_sorts = Entry.objects.filter(self._in_range(), _OneOf(F("sort"), Subquery(sorts)))
         if not of_sorts[_FEW_ENTRIES:].exists():
             return _sorting(of_sorts.filter(self.single, in_words), most)
@@ -99,7 +103,8 @@ class Wanted:
         recent = _walking(entries.filter(self._in_range(ids[most * _COMMON_IS_ONE_IN :].first())), most)
         if len(recent) == most:
             return recent
-        if (candidates := trigrams.candidates(spellings)) is None:
+        narrowing = (trigrams.candidates(spellings_of(term)) for term in self.terms[:_TERMS_LOOKED_UP])
+        if (candidates := next(filter(None, narrowing), None)) is None:
             return _walking(entries.filter(self._in_range()), most)
         entries = entries.alias(plain_id=_plain("id"))
         return _sorting(entries.filter(candidates, plain_id__gte=self.from_id, plain_id__lt=self.before_id), most)
@@ -107,17 +112,16 @@ class Wanted:
     def _in_range(self, floor: UUID | None = None) -> Q:
         return Q(id__gte=floor or self.from_id, id__lt=self.before_id)
 
-    def _of_run(self) -> Q:
-        columns = ("message", "external_execution_id", "given__json") if self.search else ()
-        mentions = ((f"{name}__icontains", text) for name in columns for text in self._spellings())
+    def _matching(self, runs: QuerySet[Run]) -> QuerySet[Run]:
+        columns = "message", "external_execution_id", "given__json"
+        mentions = self._has_terms(lambda text: [(f"{name}__icontains", text) for name in columns])
         called = Q(parent=self.parent_id) if self.parent_id else Q()
-        return self.sort & self.single & called & Q(*mentions, _connector=Q.OR)
+        return with_superseded(runs).filter(self.sort & self.single & called & mentions)
 
-    def _spellings(self) -> set[str]:
-        """As typed, and as JSON has it. SQLite knows only the capitals A to Z, so others' usual cases are tried."""
-        text = self.search
-        cases = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title(), text.capitalize()}
-        return cases | {dump_json(case).decode()[1:-1] for case in cases}
+    def _has_terms(self, places: Callable[[str], list[Any]]) -> Q:
+        """`places` gives a condition for each place that may hold a text."""
+        each = ([place for text in spellings_of(term) for place in places(text)] for term in self.terms)
+        return Q(*(Q(*conditions, _connector=Q.OR) for conditions in each))
 
 
 class _OneOf(Lookup):

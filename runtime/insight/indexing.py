@@ -18,17 +18,22 @@ LONGEST_INDEXED_CHARACTERS = 20_000
 _RUNS_AT_ONCE = 200
 _RUSH_RUNS_A_SECOND = 30
 _BEARABLE_BACKLOG = 20_000
-_SORTED_BY = ("flow_id", "version_id", "workspace_id", "is_test", "trigger", "status", "node_id", "code")
+_SORTED_BY = "flow_id", "version_id", "workspace_id", "is_test", "trigger", "status", "node_id", "code", "is_superseded"
 
-# Of a row of runtime_run: the hour since 1970 in which it began, and how long it took.
-HOUR = {
-    "sqlite": "CAST(strftime('%%s', substr(created_at, 1, 19)) AS integer) / 3600",
-    "postgresql": "floor(date_part('epoch', created_at) / 3600)::integer",
+# Of a row of runtime_run: the quarter of an hour since 1970 in which it began, and how long it took. Every time zone's
+# days begin on a quarter.
+QUARTER_SECONDS = 900
+QUARTER = {
+    "sqlite": "CAST(strftime('%%s', substr(created_at, 1, 19)) AS integer) / 900",
+    "postgresql": "floor(date_part('epoch', created_at) / 900)::integer",
 }
 MILLISECONDS = {
     "sqlite": "CAST(round((julianday(ended_at) - julianday(created_at)) * 86400000) AS integer)",
     "postgresql": "(date_part('epoch', ended_at - created_at) * 1000)::bigint",
 }
+# `runtime.insight.tries` in SQL, of a row of runtime_run called r.
+IS_SUPERSEDED = """EXISTS (SELECT 1 FROM runtime_run later
+    WHERE later.first_try_id = coalesce(r.first_try_id, r.id) AND later.id > r.id)"""
 
 
 def catch_up() -> None:
@@ -64,17 +69,18 @@ def index_some(sql: Sql, most: int = _RUNS_AT_ONCE) -> int:
     is_long = f"length(i.json) > {LONGEST_INDEXED_CHARACTERS}"
     sql.execute(
         f"""WITH sorted (id, sort_id) AS (VALUES {", ".join(["(%s, %s)"] * len(ids))})
-        INSERT INTO insight_entry (id, sort_id, created_at, hour, milliseconds, is_long, words)
-        SELECT id, sort_id, created_at, {HOUR[vendor]}, {MILLISECONDS[vendor]}, coalesce({is_long}, false),
+        INSERT INTO insight_entry (id, sort_id, created_at, milliseconds, is_long, words)
+        SELECT id, sort_id, created_at, {MILLISECONDS[vendor]}, coalesce({is_long}, false),
             lower(message || '\n' || coalesce(external_execution_id, '') || '\n'
                 || CASE WHEN NOT {is_long} THEN i.json ELSE '' END)
         FROM sorted JOIN runtime_run USING (id) LEFT JOIN runtime_runinput i ON i.run_id = id ORDER BY id""",
         [value for pair in _sort_ids(sql, ids).items() for value in pair],
     )
     sql.execute(
-        f"""INSERT INTO insight_tally AS t (sort_id, hour, runs, milliseconds)
-        SELECT sort_id, hour, count(*), sum(milliseconds) FROM insight_entry WHERE {chosen} GROUP BY 1, 2 ORDER BY 1, 2
-        ON CONFLICT (sort_id, hour)
+        f"""INSERT INTO insight_tally AS t (sort_id, quarter, runs, milliseconds)
+        SELECT sort_id, {QUARTER[vendor]}, count(*), sum(milliseconds) FROM insight_entry
+        WHERE {chosen} GROUP BY 1, 2 ORDER BY 1, 2
+        ON CONFLICT (sort_id, quarter)
         DO UPDATE SET runs = t.runs + excluded.runs, milliseconds = t.milliseconds + excluded.milliseconds""",
         ids,
     )
@@ -84,7 +90,8 @@ def index_some(sql: Sql, most: int = _RUNS_AT_ONCE) -> int:
 def _sort_ids(sql: Sql, run_ids: list[Any]) -> dict[Any, int]:
     """Each test has a version of its own, and would have a sort of its own if a draft's were not left out."""
     runs = sql.rows(
-        f"""SELECT r.id, r.flow_id, v.id, r.workspace_id, r.is_test, r."trigger", r.status, r.node_id, r.code
+        f"""SELECT r.id, r.flow_id, v.id, r.workspace_id, r.is_test, r."trigger", r.status, r.node_id, r.code,
+            {IS_SUPERSEDED}
         FROM runtime_run r LEFT JOIN runtime_version v ON v.id = r.version_id AND v.number IS NOT NULL
         WHERE r.id IN ({marks(run_ids)})""",
         run_ids,

@@ -1,6 +1,6 @@
 """What people say about runs, and the index that follows the runs.
 
-The index is made by this app's second migration. It is unmanaged, so that no backup moves it: it refills itself.
+The index is made by this app's later migrations. It is unmanaged, so that no backup moves it: it refills itself.
 Triggers keep every run in exactly one of `Unindexed` and `Entry`. SQLite drops them when a migration remakes
 runtime_run or runtime_runinput, so such a migration must make them again.
 """
@@ -63,6 +63,7 @@ class Sort(models.Model):
     status = models.TextField()
     node_id = models.TextField(null=True)  # noqa: DJ001
     code = models.TextField(null=True)  # noqa: DJ001
+    is_superseded = models.BooleanField(help_text="A later try has begun.")
 
     class Meta:
         managed = False

@@ -1,8 +1,42 @@
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from runtime.api.serializers import AnyJson
+from runtime.api.serializers import AnyJson, RunSerializer
+from runtime.insight import excerpts
 from runtime.insight.filtering import check_year
 from runtime.insight.models import Comment
+from runtime.insight.terms import terms_of
+from runtime.models import Run
+
+
+class ExcerptSerializer(serializers.Serializer[None]):
+    name = serializers.CharField(help_text="Of its field, if it has one.")
+    text = serializers.CharField()
+
+
+class ListedRunSerializer(RunSerializer):
+    about = serializers.SerializerMethodField(help_text="A few values of its input that tell it from other runs.")
+    matches = serializers.SerializerMethodField(help_text="The values in which `search` found its words.")
+
+    @extend_schema_field(ExcerptSerializer(many=True))
+    def get_about(self, run: Run) -> list[excerpts.Excerpt]:
+        return excerpts.about(self._input_values.get(run.pk, []))
+
+    @extend_schema_field(ExcerptSerializer(many=True))
+    def get_matches(self, run: Run) -> list[excerpts.Excerpt]:
+        terms = terms_of(self.context["request"].query_params.get("search", ""))
+        return excerpts.matches(run, self._input_values.get(run.pk, []), terms)
+
+    @cached_property
+    def _input_values(self) -> dict[UUID, list[excerpts.Excerpt]]:
+        """Asked once for a whole list."""
+        runs: Any = self.parent.instance
+        return excerpts.input_values(run.pk for run in runs)
 
 
 class CommentSerializer(serializers.Serializer[Comment]):
@@ -13,9 +47,18 @@ class CommentSerializer(serializers.Serializer[Comment]):
 
 
 class OverviewQuerySerializer(serializers.Serializer[None]):
-    since = serializers.DateTimeField(validators=[check_year], help_text="Rounded down to a whole hour.")
+    since = serializers.DateTimeField(
+        validators=[check_year], help_text="Rounded down to an hour, unless on a quarter."
+    )
     spanHours = serializers.IntegerField(min_value=1, max_value=744, default=24)
     spans = serializers.IntegerField(min_value=1, max_value=400, default=30)
+    timeZone = serializers.CharField(default="UTC", max_length=100, help_text="Whose clock the spans follow.")
+
+    def validate_timeZone(self, name: str) -> ZoneInfo:  # noqa: N802
+        try:
+            return ZoneInfo(name)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise serializers.ValidationError("Give a time zone such as Europe/Berlin.") from None
 
 
 class SpanSerializer(serializers.Serializer[None]):

@@ -45,7 +45,7 @@ class Batches(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generic
         allowed = list(workspaces_of(self.request.user, Right.RUN).values_list("pk", flat=True))
         runs = runs_matching(given.get("filter", {}), allowed)
         runs = batches.candidates(runs.filter(pk__in=given["runIds"]) if "runIds" in given else runs, given["action"])
-        run_ids = list(runs.values_list("pk", flat=True)[: batches.MOST_RUNS + 1])
+        run_ids = batches.one_try_of_each(runs, batches.MOST_RUNS + 1)
         if len(run_ids) > batches.MOST_RUNS:
             raise ValidationError({"detail": f"That is over {batches.MOST_RUNS:,} runs. Choose a shorter time."})
         return given["action"], run_ids

@@ -9,7 +9,8 @@ from functools import partial
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from rest_framework.exceptions import APIException
 
@@ -42,10 +43,21 @@ def candidates(runs: QuerySet[Run], action: str) -> QuerySet[Run]:
     if action == Batch.Action.CANCEL:
         # Cancelling a sub flow would send its caller on, and cancelling a run would start one that is held.
         return runs.filter(ended_at=None).order_by(F("parent").asc(nulls_first=True), "-is_held", "pk")
-    failed = runs.filter(parent=None).order_by("pk")
+    success = Run.objects.filter(first_try_id=Coalesce(OuterRef("first_try_id"), OuterRef("id")), status="success")
+    failed = runs.filter(~Exists(success), parent=None).order_by("pk")
     if action == Batch.Action.RETRY:
         return failed.filter(status=Run.Status.FAILED_TRANSIENT)
     return failed.filter(status__in=FAILED, is_test=False).exclude(version=F("flow__published"))
+
+
+def one_try_of_each(runs: QuerySet[Run], most: int) -> list[UUID]:
+    """The latest among those given, in the order of the earliest."""
+    latest: dict[UUID, UUID] = {}
+    for run_id, first_try_id in runs.values_list("pk", "first_try_id").iterator():
+        latest[first_try_id or run_id] = run_id
+        if len(latest) == most:
+            break
+    return list(latest.values())
 
 
 @transaction.atomic
@@ -146,7 +158,7 @@ def _cancel(outbox: Outbox, batch: Batch, item: BatchItem) -> dict[str, object]:
 def _try_again(outbox: Outbox, batch: Batch, item: BatchItem) -> dict[str, object]:
     lock_tries(item.run.first_try_id or item.run_id)
     tries = tries_with(item.run)
-    if tries[0].created_at > batch.created_at:  # Perhaps by this batch, which may hold several tries of one run.
+    if tries[0].created_at > batch.created_at:
         raise Refused("It has been tried again meanwhile.")
     if tries[-1].parent_id:
         raise Refused("It is a sub flow’s run. Retry the run that called it.")

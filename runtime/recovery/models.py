@@ -48,11 +48,12 @@ class BatchItem(models.Model):
 
 
 class Failure(models.Model):
-    """A failed run that no alert has counted yet."""
+    """A failed run, and the alert that counts it. Of a run's tries, an alert keeps the last that it was told of."""
 
     outlives_erasure = True
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    alert = models.ForeignKey("Alert", models.CASCADE, null=True, related_name="+", help_text="Null until counted.")
 
     def __str__(self) -> str:
         return f"Failure of {self.run_id}"

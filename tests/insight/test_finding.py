@@ -1,16 +1,19 @@
 import csv
 import uuid
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
 
 from tests.support.client import request
-from tests.support.flows import flow, get, start, stop, wait, when
+from tests.support.flows import flow, get, start, stop, terminate, wait, when
 from tests.support.housekeeping import in_shell, tidy_after
 from tests.support.insight import count_in, found, newest_first, wait_for_index
 from tests.support.people import member_of, outsider_to
+from tests.support.recovery import alerts_of
+from tests.support.waiting import until
 
 
 def orders(limit):
@@ -55,6 +58,11 @@ def test_each_filter_gives_its_runs_newest_first(circus, shop):
         ({"since": shop.large["createdAt"], "until": shop.broken["createdAt"]}, "large hooked long"),
         ({"workspace": shop.small["workspace"] + 1000}, ""),
         ({"search": "A-10452"}, "small waiting"),
+        ({"search": "order 10452"}, "small waiting"),
+        ({"search": "#10452, Müller"}, "small"),
+        ({"search": '"order 10452"'}, ""),
+        ({"search": "“too large” total"}, "hooked"),
+        ({"search": "10452 large"}, ""),
         ({"search": "045", "status": "success"}, "small"),
         ({"search": "ärmel müller"}, "small"),
         ({"search": "too LARGE"}, "hooked"),
@@ -72,6 +80,7 @@ def test_work_in_bulk_and_a_large_history_give_the_same_runs(circus, shop):
     searches = [
         "A-10452",
         "needle",
+        "order #10452",
         "ärmel müller",
         "too LARGE",
         "=1",
@@ -122,6 +131,69 @@ def test_every_number_of_the_overview_is_that_of_its_runs(circus, shop):
     choices = circus.get(f"flows/{shop.id}/run-filters/")
     assert choices["versions"] == [2, 1]
     assert {"end", "large", "refused"} <= {ending["nodeId"] for ending in choices["endings"]}
+
+
+def test_the_overviews_days_are_those_of_the_time_zone(circus):
+    published = circus.publish(flow("start > end"))
+    moments = ["2026-03-07 18:29", "2026-03-07 18:31", "2026-03-09 03:59", "2026-03-09 04:01"]
+    run_ids = [circus.run(published)["id"] for _ in moments]
+    in_shell(
+        circus,
+        f"""
+from runtime.models import Run, RunInput
+for run_id, moment in zip({run_ids}, {moments}):
+    Run.objects.filter(pk=run_id).update(created_at=moment + "Z", ended_at=moment + "Z")
+    RunInput.objects.filter(run=run_id).update(json="1")  # This has it indexed again.""",
+    )
+
+    def days(zone, midnight):
+        query = urlencode({"since": f"2026-03-07T00:00{midnight}", "spans": 3, "timeZone": zone})
+        spans = circus.get(f"flows/{published['id']}/overview/?{query}")["spans"]
+        return [(span["until"][8:16], span["runs"]) for span in spans]
+
+    wait_for_index(circus)
+    assert days("Asia/Calcutta", "+05:30") == [("07T18:30", 1), ("08T18:30", 1), ("09T18:30", 2)]
+    assert days("Asia/Kathmandu", "+05:45") == [("07T18:15", 0), ("08T18:15", 2), ("09T18:15", 2)]
+    assert days("America/New_York", "-05:00") == [("08T05:00", 2), ("09T04:00", 1), ("10T04:00", 1)]
+    circus.expect(400, "GET", f"flows/{published['id']}/overview/?since=2026-03-07T00:00Z&timeZone=Mars/Base")
+
+
+def test_a_run_and_its_tries_count_as_one(circus, service):
+    mended = set()
+    stock = service(lambda received: 200 if received.path in mended else 503)
+    nodes = {"stock": get(stock.url + "/{{ payload }}"), "down": terminate()}
+    settings = {"autoRetry": {"attempts": 2, "waitSeconds": 0}}
+    published = circus.publish(flow("start > stock > end; stock:error > down", settings, **nodes))
+    listed = partial(found, circus, flow=published["id"])
+    since = circus.run(published, "first")["createdAt"]
+    circus.run(published, "second")
+
+    def counts_after(failed_tries):
+        until(lambda: len(listed(status="failed_transient")) == failed_tries)
+        until(lambda: not count_in(circus, "recovery_failure WHERE alert_id IS NULL"))
+        total = circus.get(f"flows/{published['id']}/overview/?since={since}")["total"]
+        (alert,) = alerts_of(circus, published)
+        batch = circus.expect(200, "POST", "batches/size/", {"action": "retry", "filter": {"flow": published["id"]}})
+        return {
+            "runs": {total["runs"], len(listed(tries="latest"))},
+            "undone": {total["failures"], len(listed(handled="false")), batch["count"]},
+            "alerted": {alert["count"], len(list(circus.every(f"runs/?{alert['runsQuery']}")))},
+        }
+
+    assert counts_after(4) == {"runs": {2}, "undone": {2}, "alerted": {2}}
+    wait_for_index(circus)
+    first, second = ({"id": listed(search=name)[0]} for name in ("first", "second"))
+    circus.retry(second)
+    assert counts_after(6) == {"runs": {2}, "undone": {2}, "alerted": {2}}
+
+    mended.add("/first")
+    assert circus.retry(first)["status"] == "success"
+
+    assert counts_after(6) == {"runs": {2}, "undone": {1}, "alerted": {2}}
+    wait_for_index(circus)
+    assert counts_after(6) == {"runs": {2}, "undone": {1}, "alerted": {2}}
+    circus.expect(204, "PUT", f"runs/{second['id']}/handled/")
+    assert listed(handled="false") == []
 
 
 def test_an_export_has_the_runs_of_the_view_and_no_formula(circus, shop):

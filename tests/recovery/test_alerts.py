@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.connections import connect, connect_chat
-from tests.support.flows import flow, get, start, stop, sub_flow, terminate, when
+from tests.support.flows import flow, get, set_, start, stop, sub_flow, terminate, when
 from tests.support.housekeeping import in_shell
 from tests.support.recovery import alerts_of, look_later
 from tests.support.waiting import until
@@ -45,6 +45,40 @@ def test_a_shaky_flow_is_quiet_after_its_first_relapse_until_it_has_been_calm(ci
 
     titles = ["is failing", "works again", "is failing again", "works again"]
     assert [title in text for title, text in zip(titles, chat.hears(4), strict=True)] == [True] * 4
+
+
+def test_an_alert_is_mailed_once_and_ends_only_when_the_failing_step_works_again(shared_installation, service, smtp):
+    circus, is_up = shared_installation("postgres"), False
+    stock = service(lambda _: 200 if is_up else 503)
+    routes = "start > needs:yes > stock > end; needs:no > end"
+    nodes = {"needs": when("{{ payload }}", "!=", "gift"), "stock": get(stock.url)}
+    handling = {"minor": when("{{ input }}", "=", "sample"), "note": set_(a=1), "down": terminate("Down")}
+    on_error = "stock:error > minor:no > note > down; minor:yes > end"
+    direct, child = (circus.publish(flow(routes, **nodes)) for _ in range(2))
+    handled = circus.publish(flow(f"{routes}; {on_error}", **nodes, **handling))
+    flows = [
+        direct,
+        handled,
+        circus.publish(flow("start > sub:success > end", sub=sub_flow(child))),
+    ]
+    rule = {"inherited": False, "mailConnection": smtp.connection(circus), "mailTo": ["team@example.com"]}
+    for published in flows:
+        circus.expect(200, "PUT", f"flows/{published['id']}/alert-rule/", rule)
+        circus.run(published, "order")
+    until(lambda: len(smtp.mails) == 3)
+
+    spared = [circus.run(published, "gift") for published in flows] + [circus.run(handled, "sample")]
+    look_later(circus, seconds=1)
+
+    assert {run["status"] for run in spared} == {"success"}
+    assert [alert["endedAt"] for published in flows for alert in alerts_of(circus, published)] == [None] * 3
+
+    is_up = True
+    for published in flows:
+        circus.run(published, "order")
+
+    until(lambda: len(smtp.mails) == 6)
+    assert [mail["Subject"].rpartition("” ")[2] for mail in smtp.mails] == ["is failing"] * 3 + ["works again"] * 3
 
 
 def test_only_a_failure_that_is_left_to_people_raises_an_alert(circus, service):

@@ -19,8 +19,11 @@ def test_a_call_that_may_have_acted_is_sent_again_only_once_it_is_accepted(circu
 
     progress = settled(circus, batch := begin_batch(circus, "retry", published))
 
-    assert (progress["succeeded"], progress["doubtful"]) == (1, 3)
-    assert sorted(each["reason"][:16] for each in progress["leftOut"]) == ["It has succeeded", "It is marked as "]
+    assert (progress["succeeded"], progress["doubtful"]) == (1, 2)
+    assert (progress["total"], [each["reason"][:23] for each in progress["leftOut"]]) == (
+        4,
+        ["It is marked as handled"],
+    )
     assert Counter(shop.bodies) == {"sure": 2, "unsure": 1, "later": 2, "well": 2, "handled": 1}
     assert f"POST {shop.url}" in circus.get(f"batches/{batch['id']}/doubts/")["results"][0]["doubts"][0]["why"]
 

@@ -24,7 +24,7 @@ class AlertSerializer(serializers.Serializer[Alert]):
     workspace = serializers.IntegerField(source="flow.workspace_id")
     title = serializers.SerializerMethodField()
     message = serializers.SerializerMethodField()
-    count = serializers.IntegerField(help_text="Of failed runs.")
+    count = serializers.IntegerField(help_text="Of failed runs, each once however often it was tried.")
     runsQuery = serializers.SerializerMethodField("runs_query", help_text="Gives its runs from `GET runs/`.")
     beganAt = serializers.DateTimeField(source="began_at")
     lastAt = serializers.DateTimeField(source="last_at")

@@ -19,7 +19,7 @@ def announce(alert: Alert, *, is_all_clear: bool = False) -> None:
 @transaction.atomic
 def end(alert: Alert, now: datetime, *, tells: bool = True) -> None:
     """Not if it has counted another failure since it was read."""
-    if Alert.objects.filter(pk=alert.pk, ended_at=None, count=alert.count).update(ended_at=now) and tells:
+    if Alert.objects.filter(pk=alert.pk, ended_at=None, last_at=alert.last_at).update(ended_at=now) and tells:
         announce(alert, is_all_clear=True)
 
 

@@ -37,8 +37,7 @@ def runs_query(alert: Alert) -> str:
     """For the list of runs."""
     query = {"flow": str(alert.flow_id)}
     if alert.kind == Alert.Kind.FAILING:
-        query |= {"status": "failure,failed_transient", "test": "false", "ending": alert.node_id}
-        query |= {"code": alert.code or "none"}
+        query |= {"status": "failure,failed_transient", "ending": alert.node_id, "alert": str(alert.pk), "tries": "all"}
         query |= {"since": alert.began_at.isoformat(), "until": alert.ended_at.isoformat() if alert.ended_at else ""}
     return urlencode({name: value for name, value in query.items() if value})
 
@@ -49,8 +48,8 @@ def paragraphs(alert: Alert, *, is_all_clear: bool) -> list[str]:
         return [f"The trouble that began on {began} is over." if is_all_clear else alert.cause]
     failed = f"{counted(alert.count, 'run')} failed this way since {began}"
     if is_all_clear:
-        last = f"Last failure: {reason(alert)}"
-        return [f"A run has succeeded. {failed}, and any that nobody has retried are still undone.", last]
+        undone = f"{failed}, and any that nobody has retried are still undone."
+        return [f"A run has succeeded where others failed. {undone}", f"Last failure: {reason(alert)}"]
     until = "has gone an hour without one" if alert.is_relapse else "works again"
     return [reason(alert), f"{failed}. You will hear no more of such failures until the flow {until}."]
 

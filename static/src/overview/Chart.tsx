@@ -7,16 +7,14 @@ import classes from "./Overview.module.css";
 const days = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const hours = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
 
-/** Spans are all alike in length, so after a change of the clocks their edges are an hour off midnight. */
 function nameOf({ since, until }: Span): string {
   const [from, to] = [Date.parse(since), Date.parse(until)];
-  if (to - from < 24 * HOUR_MS) return hours.formatRange(from, to);
-  return days.formatRange(from + 12 * HOUR_MS, to - 12 * HOUR_MS);
+  return to - from < 12 * HOUR_MS ? hours.formatRange(from, to) : days.formatRange(from, to - 1);
 }
 
 function axisName({ since, until }: Span): string {
   const [from, to] = [Date.parse(since), Date.parse(until)];
-  return to - from === HOUR_MS ? hours.format(from) : days.format(from + 3 * HOUR_MS);
+  return to - from === HOUR_MS ? hours.format(from) : days.format(from);
 }
 
 interface Props {

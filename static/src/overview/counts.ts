@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, withParameters } from "../api/client";
 import type { EndStatus } from "../api/types";
+import { ownTimeZone } from "../data/timeZone";
 import type { EndedBy, RunFlow } from "../runs/types";
 import { type Filters, HOUR_MS, runsAddress } from "../runs/view";
 
@@ -44,22 +45,32 @@ export interface Overview {
   endings: CountedEnding[];
 }
 
-/** The spans are counted back from the reader's midnight, and the last one holds the present. */
-function beginning({ spanHours, spans }: Period): string {
-  const midnightMs = new Date().setHours(24, 0, 0, 0);
-  const spanMs = spanHours * HOUR_MS;
-  // The server rounds down to a whole hour, which where the clock is half an hour off would leave out the newest.
-  const endMs = Math.ceil(midnightMs / HOUR_MS) * HOUR_MS;
-  return new Date(endMs - (Math.floor((endMs - Date.now()) / spanMs) + spans) * spanMs).toISOString();
+type Spans = Pick<Period, "spanHours" | "spans">;
+
+/** The spans are counted back from the reader's midnight on the reader's clock, and the last one holds the present. */
+function spansOf({ spanHours, spans }: Spans): Spans & { since: string } {
+  const since = new Date();
+  if (spanHours === 1) {
+    const pastTheHourMs = (since.getMinutes() * 60 + since.getSeconds()) * 1000 + since.getMilliseconds();
+    return {
+      since: new Date(+since - pastTheHourMs - (spans - 1) * HOUR_MS).toISOString(),
+      spanHours,
+      spans,
+    };
+  }
+  const lastHour = 24 - Math.floor((23 - since.getHours()) / spanHours) * spanHours;
+  since.setHours(lastHour - spans * spanHours, 0, 0, 0);
+  // Where clocks go forward at midnight, that day has none to count from.
+  if (since.getHours() % spanHours) return spansOf({ spanHours, spans: spans + 1 });
+  return { since: since.toISOString(), spanHours, spans };
 }
 
 export function useOverview(flowId: string, period: Period) {
-  const { spanHours, spans } = period;
   return useQuery({
     queryKey: ["overview", flowId, period.value],
     queryFn: () =>
       api.get<Overview>(
-        withParameters(`flows/${flowId}/overview/`, { since: beginning(period), spanHours, spans }),
+        withParameters(`flows/${flowId}/overview/`, { ...spansOf(period), timeZone: ownTimeZone() }),
       ),
     placeholderData: keepPreviousData,
     refetchInterval: POLL_MS,

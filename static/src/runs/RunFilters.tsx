@@ -26,6 +26,7 @@ const TEST_CHOICES = [
   { value: "false", label: "Without tests" },
   { value: "true", label: "Only tests" },
 ];
+const TRY_CHOICES = [{ value: "all", label: "Every try" }];
 const HANDLED_CHOICES = [
   { value: "false", label: "Failures to handle" },
   { value: "true", label: "Handled failures" },
@@ -47,13 +48,15 @@ export function RunFilters({ filters }: { filters: Filters }) {
   const [last] = useFilter("last");
   const [asksTimes, setAsksTimes] = useState(false);
   const [asksMore, { open }] = useDisclosure();
-  const { flow, trigger, version, ending, test, handled, since, until, code, atNode, parent } = filters;
+  const { flow, trigger, version, ending, test, handled, since, until, code, atNode, parent, alert, tries } =
+    filters;
   const isBetween = !last && (asksTimes || Boolean(since || until));
-  const showsMore = asksMore || Boolean(flow || trigger || version || ending || test || handled);
+  const showsMore = asksMore || Boolean(flow || trigger || version || ending || test || handled || tries);
   const others = [
     ["code", code && (code === "none" ? "Without an error code" : `Code ${code}`)],
     ["atNode", atNode && (atNode === "true" ? "Ended at a node" : "Ended at no node")],
     ["parent", parent && "Called by one run"],
+    ["alert", alert && "Counted by one alert"],
   ].filter((other): other is [string, string] => Boolean(other[1]));
 
   function chooseTime(value: string) {
@@ -65,7 +68,7 @@ export function RunFilters({ filters }: { filters: Filters }) {
     <Stack gap="xs" role="search">
       <Group gap="xs">
         <SearchFilter label="Search messages and inputs" />
-        <FlowFilter clears={["version", "ending", "code", "atNode"]} />
+        <FlowFilter clears={["version", "ending", "code", "atNode", "alert"]} />
         <ChoiceFilter name="status" label="Status" any="Any status" choices={STATUS_CHOICES} />
         <NativeSelect
           flex="1 1 140px"
@@ -86,6 +89,9 @@ export function RunFilters({ filters }: { filters: Filters }) {
           <ChoiceFilter name="trigger" label="Trigger" any="Any trigger" choices={TRIGGER_CHOICES} />
           <ChoiceFilter name="handled" label="Handled" any="Handled or not" choices={HANDLED_CHOICES} />
           <ChoiceFilter name="test" label="Tests" any="With tests" choices={TEST_CHOICES} />
+          {!alert && !parent && (
+            <ChoiceFilter name="tries" label="Tries" any="Latest try" choices={TRY_CHOICES} />
+          )}
         </Group>
       )}
       {(isBetween || others.length > 0) && (

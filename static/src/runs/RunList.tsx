@@ -12,6 +12,7 @@ import classes from "./RunList.module.css";
 import { StatusBadge } from "./StatusBadge";
 import { headline, TRIGGERS } from "./statuses";
 import type { RunRow } from "./types";
+import { withTries } from "./view";
 
 interface Props {
   flowId?: string;
@@ -26,7 +27,7 @@ interface Props {
 }
 
 export function RunList({ flowId, filters, empty, ticking, onOpen }: Props) {
-  const path = withParameters("runs/", { flow: flowId, ...filters });
+  const path = withParameters("runs/", withTries({ flow: flowId, ...filters }));
   const { rows: live, view, notice, more } = usePages<RunRow>("runs", path);
   // A ticked run must stay in sight for as long as it can be acted on.
   const { rows, steady } = useSteadyRows(live, view, Boolean(ticking?.ids.length));

@@ -16,7 +16,7 @@ import { useCopy } from "../ui/useCopy";
 import { useRights, useSwitchTo, useWorkspace } from "../workspace/current";
 import { RunFilters } from "./RunFilters";
 import { RunList } from "./RunList";
-import { useRunFilters } from "./view";
+import { runsAddress, useRunFilters, withTries } from "./view";
 
 /** A shared address opens in its own workspace, and then leaves the choice to the top bar again. */
 function useWorkspaceOfAddress(flowId: string | undefined): string {
@@ -32,7 +32,7 @@ function useWorkspaceOfAddress(flowId: string | undefined): string {
 export default function RunsPage() {
   const filters = useRunFilters();
   const workspace = useWorkspaceOfAddress(filters.flow);
-  const asked = filters.flow || !workspace ? filters : { ...filters, workspace };
+  const asked = withTries(filters.flow || !workspace ? filters : { ...filters, workspace });
   const query = new URLSearchParams(asked).toString();
   const shared = withParameters("/runs/", {
     ...Object.fromEntries(new URLSearchParams(useSearch())),
@@ -79,14 +79,21 @@ export default function RunsPage() {
       </Button>
     </>
   );
+  // In “order 10452”, the run may well call its number something else.
+  const numbers = filters.search?.match(/[^\s"]*\d[^\s"]*/g)?.join(" ");
+  const wider = numbers !== filters.search?.trim() && numbers;
   const showAll = (
-    <Button variant="default" component={Link} href="/runs/">
-      Clear the filters
+    <Button
+      variant="default"
+      component={Link}
+      href={wider ? runsAddress({ ...filters, search: wider }) : "/runs/"}
+    >
+      {wider ? `Search for “${wider}” alone` : "Clear the filters"}
     </Button>
   );
   const noMatch = Object.keys(filters).some((name) => name !== "flow") && (
     <EmptyState title="No run matches" icon={SearchX} action={showAll}>
-      Search looks for the text just as it is typed, in each run’s message and input.
+      Search finds the runs whose message or input holds every word that you type.
     </EmptyState>
   );
   return (

@@ -27,12 +27,19 @@ const NAMES = [
   "since",
   "until",
   "parent",
+  "alert",
+  "tries",
 ] as const;
 
 export type Filters = Partial<Record<(typeof NAMES)[number], string>>;
 
 export function runsAddress(filters: Filters): string {
   return withParameters("/runs/", filters);
+}
+
+/** A run and its tries are one row, unless every try is asked for. A run's sub flows are listed as it called them. */
+export function withTries<Given extends Filters>(filters: Given): Given {
+  return { tries: filters.parent ? "all" : "latest", ...filters };
 }
 
 /** What the page's address asks for, as the API takes it. */
