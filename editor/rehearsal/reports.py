@@ -15,15 +15,18 @@ from editor.changes.wording import ANY_FIELD, Wording
 from editor.preview.abridging import abridged
 from editor.preview.calling import work_out
 from editor.rehearsal.models import KeptTest
-from editor.rehearsal.past import STAND_IN, plan_without_secrets, record, rehearsable
+from editor.rehearsal.past import STAND_IN, plan_of, plan_without_secrets, record, rehearsable
 from editor.rehearsal.recordings import Exchange, Outcome, Recording, read_recording
-from editor.rehearsal.stage import Difference, NotRehearsed, Performance, perform
+from editor.rehearsal.stage import Difference, NotRehearsed, Performance, compared, perform
 from editor.rehearsal.sub_flows import SubFlows
 from editor.rehearsal.verdicts import SAME, CallVerdict, Verdict, judge, skipped
 from runtime.engine.flowfile import read_flow
 from runtime.engine.formulas.words import Words, field_label
+from runtime.engine.plan import Plan
 from runtime.engine.redaction import MASK
 from runtime.engine.values import Value, dump_json, load_json
+from runtime.insight.excerpts import about, input_values
+from runtime.insight.tries import latest_tries
 from runtime.models import Flow, Run
 from runtime.versions import without_pins
 
@@ -44,6 +47,8 @@ class _Tried:
     verdict: Verdict
     recording: Recording | None = None
     performance: Performance | None = None
+    before: Outcome | None = None
+    """What the draft's outcome is compared with."""
 
     @property
     def differences(self) -> list[Difference]:
@@ -64,8 +69,9 @@ class Rehearsal:
         groups: defaultdict[Verdict, list[Value]] = defaultdict(list)
         calls: defaultdict[CallVerdict, dict[UUID, Value]] = defaultdict(dict)
         examples: dict[CallVerdict, Value] = {}
-        for run in list(rehearsable(self.flow.pk).filter(is_test=False)[:most_runs]):
-            tried, row = self._try(run), {"id": run.pk, "createdAt": run.created_at, "message": run.message}
+        for run in list(latest_tries(rehearsable(self.flow.pk)).filter(is_test=False)[:most_runs]):
+            tried, values = self._try(run), input_values([run.pk]).get(run.pk, [])
+            row = {"id": run.pk, "createdAt": run.created_at, "message": run.message, "about": about(values)}
             groups[tried.verdict].append(row)
             for difference in tried.differences:
                 call = CallVerdict(difference.kind, difference.exchange.node_id, difference.exchange.label)
@@ -88,7 +94,7 @@ class Rehearsal:
         return {
             "kind": tried.verdict.kind,
             "sentence": f"This run {tried.verdict.of_one}.",
-            "before": _shown(tried.recording.outcome) if tried.recording else None,
+            "before": _shown(tried.before),
             "after": _shown(tried.performance.outcome) if tried.performance else None,
             "sent": tried.performance.sent if tried.performance else {},
             "calls": [self._told(difference) for difference in tried.differences[:_CALLS_SHOWN]],
@@ -125,14 +131,35 @@ class Rehearsal:
             return _Tried(skipped("the rehearsal’s time was used up"))
         try:
             if isinstance(subject, Run):
-                performance = perform(self.plan, recording := record(subject), self.read, self.sub_flows.answer)
+                before, performance = self._against_published(subject, recording := record(subject))
             else:  # A test outlives its sub flows' runs, and so stands on the answers that it holds.
                 performance = perform(self.plan, recording := read_recording(subject.recording), self.read, None)
+                before = recording.outcome
         except NotRehearsed as reason:
             return _Tried(skipped(str(reason)))
         except MemoryError:
             return _Tried(skipped("replaying takes too much memory"))
-        return _Tried(judge(recording.outcome, performance), recording, performance)
+        return _Tried(judge(before, performance), recording, performance, before)
+
+    def _against_published(self, run: Run, recording: Recording) -> tuple[Outcome, Performance]:
+        """What has been published since the run, sub flows included, is not the draft's doing."""
+        play = partial(perform, recording=recording, read=self.read, ask_sub_flow=self.sub_flows.answer)
+        plan = self._published_plan
+        if plan is None or (plan is plan_of(run.version_id) and not plan.flows_called):
+            return recording.outcome, play(self.plan)
+        if (published := play(plan)).outcome is None:
+            raise NotRehearsed("the published version needs an answer that the earlier version never got")
+        return published.outcome, compared(published, play(self.plan))
+
+    @cached_property
+    def _published_plan(self) -> Plan | None:
+        """With the draft's labels. Messages quote them, and a new name alone is no difference."""
+        if (version := self.flow.published) is None:
+            return None
+        plan, labels = plan_of(version.pk), {key: node.label for key, node in self.plan.nodes.items()}
+        renamed = {key for key, node in plan.nodes.items() if labels.get(key, node.label) != node.label}
+        nodes = [n | {"label": labels[n["nodeId"]]} if n["nodeId"] in renamed else n for n in version.file["nodes"]]
+        return plan_without_secrets(read_flow(version.file | {"nodes": nodes})) if renamed else plan
 
     def _test_result(self, test: KeptTest) -> dict[str, Value]:
         """A test also fails on a call that differs: charging the wrong amount ends just like charging the right one."""

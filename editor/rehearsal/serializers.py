@@ -5,6 +5,7 @@ from rest_framework import serializers as s
 from editor.changes.serializers import SettingChangeSerializer
 from editor.rehearsal.keeping import MAX_TESTS
 from runtime.api.serializers import AnyJson
+from runtime.insight.serializers import ExcerptSerializer
 
 MAX_RUNS = 1000
 
@@ -19,6 +20,7 @@ class RehearsedRunSerializer(s.Serializer[Any]):
     id = s.UUIDField()
     createdAt = s.DateTimeField()
     message = s.CharField()
+    about = ExcerptSerializer(many=True, help_text="A few values of its input.")
 
 
 class VerdictGroupSerializer(s.Serializer[Any]):

@@ -5,7 +5,7 @@ import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from typing import Literal, TypeAlias, TypeVar
@@ -46,6 +46,8 @@ class Difference:
     kind: Literal["changed", "new", "dropped"]
     before: Exchange | None
     after: Exchange | None
+    has_answer: bool = False
+    """A new call that the run did make, though the published version would not."""
 
     @property
     def exchange(self) -> Exchange:
@@ -210,5 +212,26 @@ def _assumed(task: Task, exchange: Exchange) -> Exchange | None:
 def perform(plan: Plan, recording: Recording, read: Read, ask_sub_flow: AskSubFlow | None) -> Performance:
     """`read` makes the calls that only work something out, where the recording does not have their answer."""
     performance = _Stage(plan, recording, read, ask_sub_flow).perform()
-    performance.differences = [each for each in performance.differences if each.exchange.operation not in {WAIT, WORK}]
+    performance.differences = _of_calls(performance.differences)
     return performance
+
+
+def compared(published: Performance, draft: Performance) -> Performance:
+    """The draft's performance, with its differences from the published version's instead of from the recording."""
+    matcher, differences = Matcher(published.exchanges), []
+    unrecorded = {each.exchange.node_id for each in draft.differences if each.kind == "new"}
+    for exchange in draft.exchanges:
+        match = matcher.take(exchange)
+        if match and not match.is_same:
+            differences.append(Difference("changed", match.before, exchange))
+        elif not match and exchange.answer:
+            differences.append(Difference("new", None, exchange, has_answer=exchange.node_id not in unrecorded))
+    if draft.outcome:
+        differences += (Difference("dropped", each, None) for each in matcher.left() if each.answer)
+    else:  # The call that it could not get past.
+        differences += draft.differences[-1:]
+    return replace(draft, differences=_of_calls(differences))
+
+
+def _of_calls(differences: list[Difference]) -> list[Difference]:
+    return [each for each in differences if each.exchange.operation not in {WAIT, WORK}]

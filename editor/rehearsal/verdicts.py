@@ -29,7 +29,7 @@ def skipped(reason: str) -> Verdict:
 
 def judge(before: Outcome, performance: Performance) -> Verdict:
     """Another ending outranks a new call: a call that was only assumed to succeed must not hide it."""
-    new = [each.exchange for each in performance.differences if each.kind == "new"]
+    new = [each.exchange for each in performance.differences if each.kind == "new" and not each.has_answer]
     after = performance.outcome
     if after and not _is_same_ending(before, after):
         route = f"from {_named(before, after)} to {_named(after, before)}"

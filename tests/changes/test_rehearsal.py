@@ -4,7 +4,22 @@ from contextlib import closing
 from functools import partial
 
 from tests.support.approvals import answer, approval, request_for
-from tests.support.flows import each, flow, get, memory, node, notify, post, set_, start, stop, sub_flow, wait, when
+from tests.support.flows import (
+    each,
+    flow,
+    get,
+    memory,
+    node,
+    notify,
+    post,
+    set_,
+    start,
+    stop,
+    sub_flow,
+    terminate,
+    wait,
+    when,
+)
 from tests.support.forms import runs_of
 from tests.support.housekeeping import tidy_after
 from tests.support.models import Model
@@ -65,6 +80,37 @@ def test_a_rehearsal_sorts_past_runs_by_what_the_draft_would_do_and_sends_nothin
         "4 end the same",
     ]
     assert (len(shop.received), len(runs_of(circus, saved))) == (sent, 5)
+
+
+def test_a_rehearsal_compares_with_the_published_version_and_takes_a_run_once(circus, service, save):
+    shop = service(lambda received: 503 if received.path.endswith("/0") else prices(received))
+    file = partial(ordering, shop, routes="; price:error > down", down=terminate("{{ error.message }}"))
+    saved = circus.publish(file())
+    runs = {item: circus.run(saved, {"note": "Soon", "item": item, "orderNo": f"A-{item}"}) for item in (0, 150, 500)}
+    retry = circus.retry(runs[0])
+    renamed = file(limit=200, amount=1)
+    circus.publish(renamed, replacing=saved)
+    for each_node in renamed["nodes"]:
+        each_node["label"] = f"New {each_node['nodeId']}"
+    save(saved, renamed)
+
+    report = rehearse(circus, saved)
+
+    assert (sentences(report["groups"]), report["calls"]) == (["3 end the same"], [])
+    latest = report["groups"][0]["runs"][0]
+    assert (latest["id"], latest["about"][0]) == (retry["id"], {"name": "orderNo", "text": "A-0"})
+
+    save(saved, file())
+    report = rehearse(circus, saved)
+    assert sentences(report["groups"]) == ["1 changes from “small” to “large”", "2 end the same"]
+    assert sentences(report["calls"]) == [
+        "“charge” would send something else in 1 run",
+        "“charge” would be called in 1 run",
+    ]
+
+    circus.run(saved, {"item": 50})
+    circus.publish(file(limit=5), replacing=saved)
+    assert sentences(rehearse(circus, saved)["groups"])[0].startswith("1 was not rehearsed, because the published")
 
 
 def test_an_unchanged_flow_ends_the_same_whatever_its_runs_waited_for_drew_or_wrote(circus, service):
@@ -163,7 +209,12 @@ def test_a_sub_flow_is_played_too_once_it_or_its_input_has_changed(circus, servi
     assert [circus.run(saved, {"item": item})["nodeId"] for item in (10, 150, 500)] == ["no", "yes", "yes"]
 
     circus.publish(ordering(shop, limit=200), replacing=child)
-    assert sentences(rehearse(circus, saved)["groups"]) == ["1 changes from “yes” to “no”", "2 end the same"]
+    save(saved, calling(sub=sub_flow(middle), **ends | {"no": stop(message="None", output="no")}))
+    assert sentences(rehearse(circus, saved)["groups"]) == [
+        "2 still end at “no” with another message",
+        "1 ends the same",
+    ]
+    save(saved, calling(sub=sub_flow(middle), **ends))
 
     circus.publish(ordering(shop, limit=5) | {"name": "Order"}, replacing=child)
     assert sentences(rehearse(circus, saved)["groups"]) == [

@@ -11,6 +11,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { counted } from "../data/values";
+import { About } from "../runs/About";
 import { Moment } from "../ui/Moment";
 import { Call } from "./Call";
 import type { RehearsedRun, Subject, useRehearsal, VerdictKind } from "./queries";
@@ -50,9 +51,12 @@ function Finding(props: {
         <ChevronRight size={15} />
       </summary>
       {children}
-      {runs.slice(0, shown).map(({ id, createdAt, message }) => (
+      {runs.slice(0, shown).map(({ id, createdAt, message, about }) => (
         <button key={id} type="button" className={classes.run} onClick={() => onOpen({ runId: id })}>
-          <span>{message}</span>
+          <span>
+            {message}
+            <About about={about} />
+          </span>
           <Moment at={createdAt} inFull />
         </button>
       ))}
@@ -98,7 +102,7 @@ function Findings({ rehearsal: { data, error, refetch }, onOpen }: Props) {
     <>
       <Text size="sm" c="dimmed">
         The draft was replayed on the last {runs.length === 1 ? "run" : counted(runs.length, "run")}, with the
-        answers that were recorded. Nothing was sent or written.
+        answers that were recorded, and compared with the published version. Nothing was sent or written.
       </Text>
       <div className={classes.bar} aria-hidden>
         {data.groups.map(({ kind, sentence, runs }) => (

@@ -3,6 +3,7 @@ import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import type { EndStatus, Json, Progress } from "../api/types";
 import type { SettingChange } from "../changes/queries";
+import type { Excerpt } from "../runs/types";
 
 export type VerdictKind = "same" | "changed" | "reworded" | "unrecorded" | "skipped";
 
@@ -10,6 +11,7 @@ export interface RehearsedRun {
   id: string;
   createdAt: string;
   message: string;
+  about: Excerpt[];
 }
 
 export interface CallDifference {
