@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from runtime.approvals.models import Approval
+from runtime.engine.spelling.typed import Unclear, read_number
 from runtime.engine.values import Value
 from runtime.models import Run
 from runtime.nodes.approval_fields import AskedField
@@ -11,7 +12,6 @@ from runtime.nodes.start import BadInput
 from runtime.nodes.start.fields import fitted
 from runtime.store.signals import send_signal
 from runtime.store.transactions import Outbox, transact
-from runtime.triggers.forms.typed import Unclear, read_number
 
 MAX_COMMENT_CHARACTERS = 5000
 MAX_FIELD_CHARACTERS = 100_000

@@ -17,11 +17,10 @@ interface Props {
   isSample?: boolean;
   value: Json | undefined;
   onChange: (value: Json | undefined) => void;
-  onBusy?: (isBusy: boolean) => void;
 }
 
 /** Uploads a file that is chosen or dropped, and gives its reference. */
-export function FileInput({ flowId, label, required, isSample = false, value, onChange, onBusy }: Props) {
+export function FileInput({ flowId, label, required, isSample = false, value, onChange }: Props) {
   const [isOver, setOver] = useState(false);
   const forgetChoice = useRef<() => void>(null);
   const upload = useAction({
@@ -31,12 +30,8 @@ export function FileInput({ flowId, label, required, isSample = false, value, on
       form.set("file", file);
       return api.post<JsonObject>(`flows/${flowId}/files/`, form);
     },
-    onMutate: () => onBusy?.(true),
     onSuccess: (reference) => onChange(reference),
-    onSettled: () => {
-      forgetChoice.current?.();
-      onBusy?.(false);
-    },
+    onSettled: () => forgetChoice.current?.(),
   });
   useObjection(upload.isPending && `“${label}” is still being uploaded. Wait for it to finish.`);
   const chosen = isJsonObject(value) && value.$file ? value : null;
