@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from runtime.engine.effects import NEXT, Act, Call, Steps
-from runtime.engine.errors import StepError
+from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.forms import Form
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
@@ -16,7 +16,14 @@ from runtime.outgoing.connections import ConnectionId, Connections, connection_f
 from runtime.outgoing.credentials.chat import Chat
 
 _MAX_CHARACTERS = 8000
-_CALLS_PEOPLE = re.compile(r"(?<![\w.])@(?=\w)|<(?=[!@#]|users/|https?:[^\s>]*\|)")
+_CALLS_EVERYONE = r"@(?=(?:everyone|here)\b(?!\.\w))"
+_ADDRESS_OR_MARKUP = re.compile(
+    rf"""(?P<address>https?://[^\s<\]]+)
+    |{_CALLS_EVERYONE}|(?<![\w.])@(?=\w)
+    |<(?=[!@\#]|users/|https?:|mailto:|\w*+\Z)
+    |](?=\()""",
+    re.VERBOSE,
+)
 
 
 class SendChat(Node):
@@ -64,10 +71,15 @@ class SendChat(Node):
         title, message = templates.escaped(self.title, _quietly), templates.escaped(self.message, _quietly)
 
         def act(scope: Scope) -> Steps:
-            if not (text := shorten(message(scope).strip(), _MAX_CHARACTERS)):
+            if not (text := message(scope).strip()):
                 raise StepError("the message came out empty, so there is nothing to send")
-            request = {"connection": self.connection, "title": shorten(title(scope), 250), "text": text}
-            yield Call(_perform, request, f"Post “{shorten(text, 150)}”", self.repeat_safe)
+            if len(heading := title(scope)) + len(text) > _MAX_CHARACTERS:
+                raise TooLarge(
+                    f"the message is longer than {_MAX_CHARACTERS:,} characters, so it was not sent; "
+                    "put less data in it, or use Send mail"
+                )
+            request = {"connection": self.connection, "title": heading, "text": text}
+            yield Call(_perform, request, f"Post “{shorten(text, 150)}”", self.repeat_safe, changes=True)
             return NEXT, scope.payload, None
 
         return act
@@ -78,11 +90,16 @@ class SendChat(Node):
 
 def without_mentions(data: str) -> str:
     """Puts a space of no width inside whatever a chat would read as a mention or a disguised link."""
-    return _CALLS_PEOPLE.sub("\\g<0>\u200b", data)
+
+    def broken(found: re.Match[str]) -> str:
+        return re.sub(_CALLS_EVERYONE, "@\u200b", found[0]) if found["address"] else f"{found[0]}\u200b"
+
+    return _ADDRESS_OR_MARKUP.sub(broken, data)
 
 
 def _quietly(data: str) -> str:
-    return without_mentions(data[:_MAX_CHARACTERS])
+    """Data that is too long for any message is not worth searching."""
+    return data if len(data.strip()) > _MAX_CHARACTERS else without_mentions(data)
 
 
 async def _perform(request: Value, attempt: Attempt) -> None:

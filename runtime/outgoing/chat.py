@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -16,10 +17,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import requests
+from apprise import Apprise, AppriseAsset
 
 from runtime.engine.errors import StepError
 from runtime.outgoing.blocking import in_thread
 from runtime.outgoing.http import Access, Reply, Request, parse_address, send
+from runtime.outgoing.timeouts import Timeout
 
 if TYPE_CHECKING:
     from runtime.outgoing.attempts import Attempt
@@ -51,6 +54,19 @@ SERVICES = {
 
 _MATTERMOST_HOOK = re.compile(r"http(s?)://([^?#]+)/hooks/([a-z0-9]{26})")
 _NAMES_A_FILE = ("template", "attach", "keyfile")
+_SETTINGS = {
+    "overflow": "split",
+    "retry": 0,  # The step decides whether a message may be sent again,
+    "optional": False,  # and must hear of a failure.
+    "asset": AppriseAsset(async_mode=False),
+}
+_AS_WRITTEN = frozenset({"Google Chat", "Microsoft Teams"})
+"""Their Markdown is not CommonMark, so the backslashes with which Apprise keeps text plain could show."""
+_MENTIONS: dict[str, tuple[str, Callable[[str], str]]] = {
+    "Slack": (r"&lt;(?:[!@#]|https?:|mailto:)(?:(?!&lt;).)*?&gt;", lambda found: f"<{found[4:-4]}>"),
+    "Webex": (r"\\<@[^<>]*\\>", lambda found: re.sub(r"\\(.)", r"\1", found)),
+}
+"""How a mention or link looks once Apprise has escaped it, and the way back. The step has broken those in data."""
 
 logging.getLogger("apprise").disabled = True  # It logs addresses and replies, which hold tokens.
 
@@ -68,8 +84,10 @@ def _plugin_for(address: str) -> tuple[str, Any]:
         if parts and any(parts.get(option) for option in _NAMES_A_FILE):
             raise StepError("the address may not name a template or another file; take that part out", permanent=True)
         if parts:
+            if thread := parts["qsd"].get("thread_id"):  # As Discord writes it.
+                parts["thread"] = thread
             with suppress(Exception):
-                return name, plugin(**parts)
+                return name, plugin(**parts | _SETTINGS)
             raise StepError(f"this address for {name} is not complete; copy it again", permanent=True)
     message = f"this is not the address of a service that Circus can post to: {', '.join(SERVICES.values())}"
     raise StepError(message, permanent=True)
@@ -110,7 +128,7 @@ class _Relay(requests.adapters.BaseAdapter):
         body: Any = prepared.body.encode() if isinstance(prepared.body, str) else prepared.body
         access = Access(address, self.may_be_private)
         try:
-            async with asyncio.timeout(self.attempt.idle_seconds):
+            async with Timeout(self.attempt.idle_seconds):
                 request = Request(str(prepared.method), address, headers, body, access=access, holds_secret=True)
                 reply = await send(request, self.attempt)
         except TimeoutError:
@@ -138,13 +156,22 @@ class _Session(requests.Session):
 requests.sessions.Session = _Session  # type: ignore[misc]
 
 
+def _notify(name: str, plugin: Any, title: str, text: str) -> bool:
+    if 0 < plugin.title_maxlen < len(title):  # Apprise would cut it.
+        title, text = "", f"{title}\n{text}"
+    if name in _MENTIONS:
+        (escaped, restored), send_part = _MENTIONS[name], plugin.send
+        plugin.send = lambda body, **rest: send_part(re.sub(escaped, lambda found: restored(found[0]), body), **rest)
+    return bool(Apprise(plugin).notify(text, title, body_format=None if name in _AS_WRITTEN else "text"))
+
+
 async def post(connection: Connection[Chat], title: str, text: str, attempt: Attempt) -> None:
     relay = _Relay(asyncio.get_running_loop(), attempt, connection.may_be_private)
 
     def notify() -> tuple[str, bool]:
         _relay.set(relay)
         name, plugin = _plugin_for(connection.settings.address)
-        return name, plugin.notify(body=text, title=title, body_format="text", overflow="split")
+        return name, _notify(name, plugin, title, text)
 
     try:
         name, delivered = await in_thread(notify)
