@@ -93,7 +93,7 @@ class Sql(Node):
         def act(scope: Scope) -> Steps:
             checked_json(values := [formula(scope) for formula in formulas])
             request = {"connection": self.connection, "sql": self.sql, "values": values, "timeZone": str(scope.zone)}
-            result = yield Call(perform, request, summary, not may_change or self.repeat_safe)
+            result = yield Call(perform, request, summary, not may_change or self.repeat_safe, changes=may_change)
             if result is None:  # The editor's preview, which asks no database.
                 result = {"changed": 0, "rows": []} if may_change else []
             return NEXT, result, None

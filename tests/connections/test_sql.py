@@ -7,6 +7,7 @@ import pytest
 from tests.support.connections import connect, postgres_settings, run_step, try_out
 from tests.support.flows import flow, node
 from tests.support.mariadb import MariaDb
+from tests.support.pgbouncer import PgBouncer
 
 SNEAKY = "x'; DROP TABLE people; -- \\' \" %s ? $1 🎪"
 
@@ -14,7 +15,7 @@ SNEAKY = "x'; DROP TABLE people; -- \\' \" %s ? $1 🎪"
 @pytest.fixture(scope="module", params=["postgresql", "mysql"])
 def server(request, circus):
     if request.param == "mysql":
-        with closing(MariaDb()) as maria:
+        with closing(MariaDb("--default-time-zone=+01:00")) as maria:
             yield SimpleNamespace(is_mysql=True, settings=maria.settings, execute=maria.execute)
         return
     url = request.getfixturevalue("postgres").new_database()
@@ -60,6 +61,12 @@ def test_a_value_is_stored_as_it_is_with_or_without_quotes_around_its_formula(sq
         ("id NOT IN ({{ payload }})", [], [1, 2, 3]),
         ("born > DATE '{{ payload }}'", "1900-01-01", [3]),
         ("born < {{ payload }} AND id > {{ 0.5 }}", "1900-01-01", [1]),
+        ("concat('%', {{ payload }}, {{ '' }}) = '%x' AND id = 1", "x", [1]),
+        ("({{ payload.n }} IS NULL OR name = {{ payload.n }}) AND id < 3", {"n": None}, [1, 2]),
+        ("id = {{ payload }} * {{ payload }} - 89999", 300, [1]),
+        ("left(name, {{ payload }}) = 'Ad'", 2, [1]),
+        ("born > DATE {{ payload }}", "1900-01-01", [3]),
+        ("born + INTERVAL {{ payload }} DAY = '2000-01-03'", 2, [3]),
         ("id > 0 ORDER BY id LIMIT {{ payload }};", 2, [1, 2]),
     ],
 )
@@ -125,3 +132,38 @@ def test_a_statement_that_begins_with_with_gives_rows_only_if_its_main_part_does
     assert sql(moving, action="change") == {"changed": 1, "rows": []}
     locking = "WITH wanted AS (SELECT 9) SELECT name FROM people WHERE id IN (TABLE wanted) FOR UPDATE"
     assert sql(locking, action="change")["rows"] == [{"name": "Ada"}]
+
+
+def test_a_time_with_a_zone_is_stored_and_compared_as_its_instant_and_stays_as_it_is_in_a_text(sql, server):
+    server.execute(f"ALTER TABLE people ADD seen {'datetime(3)' if server.is_mysql else 'timestamptz'}")
+    given = "2030-03-09T12:00:00.250+05:00"
+    sql("INSERT INTO people (id, name, seen) VALUES (4, {{ payload }}, '{{ payload }}')", given, action="change")
+    seen = "2030-03-09T08:00:00.250000" if server.is_mysql else "2030-03-09T07:00:00.250000+00:00"
+    assert sql("SELECT name, seen FROM people WHERE id = 4") == [{"name": given, "seen": seen}]
+    assert sql("SELECT id FROM people WHERE seen < {{ payload }}", "2030-03-09T07:30:00Z") == [{"id": 4}]
+    assert (
+        sql("DELETE FROM people WHERE seen < {{ payload }}", "2030-03-09T09:00:00+04:00", action="change")["changed"]
+        == 0
+    )
+    assert sql("UPDATE people SET seen = {{ now() }}, born = {{ now() }}", action="change")["changed"] == 4
+
+
+def test_a_list_is_an_array_where_postgresql_wants_one_and_json_elsewhere(sql, server):
+    if server.is_mysql:
+        pytest.skip("Only PostgreSQL has arrays.")
+    server.execute("ALTER TABLE people ADD tags text[], ADD sizes int[], ADD days date[], ADD raw jsonb")
+    given = {"tags": ['a "b", {c}', None, "NULL"], "sizes": [[1, 2], [3, 4]], "days": []}
+    columns = ", ".join(f"{name} = {{{{ payload.{name} }}}}" for name in given)
+    text = f"UPDATE people SET {columns}, raw = {{{{ payload.tags }}}} WHERE id = 1 RETURNING tags, sizes, days, raw"
+    assert sql(text, given, action="change")["rows"] == [given | {"raw": given["tags"]}]
+    for listed in ("{{ payload }}", "ARRAY[{{ payload }}]"):
+        assert sql(f"SELECT id FROM people WHERE tags && {listed}", ["x", "NULL"]) == [{"id": 1}]
+    assert sql("SELECT sum(n) FROM unnest({{ payload }}) AS n", [1, 2.5]) == [{"sum": 3.5}]
+
+
+def test_changes_go_through_pgbouncer_again_and_again(circus, postgres):
+    with closing(PgBouncer(postgres)) as bouncer:
+        connection = connect(circus, "database", **postgres_settings(bouncer.url_for(postgres.new_database())))
+        for text in ("CREATE TABLE notes (words text)", *["INSERT INTO notes VALUES ({{ payload }})"] * 2):
+            run = run_step(circus, node("SQL", connection=connection, sql=text, action="change"), "Hello")
+            assert run["status"] == "success", run["message"]

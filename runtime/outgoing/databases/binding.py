@@ -4,6 +4,7 @@ No value is ever written into the statement, so a mistake in reading the SQL her
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -13,7 +14,7 @@ from runtime.engine.values import MAX_DIGITS, Value, as_text
 _HOLE = "\0"
 _POSTGRESQL = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/)
-    |(?:\b(?P<type>date|time|timestamptz|timestamp|interval)\s*)?
+    |(?:\b(?P<type>date|time|timestamptz|timestamp(?:\s+with(?:out)?\s+time\s+zone)?|interval|jsonb?|uuid)\s*)?
      (?P<text>\bE'(?:[^'\\]|\\.|'')*+'|(?:\bN)?'(?:[^']|'')*+')
     |(?P<name>"(?:[^"]|"")*+"|(?<!\w)\$(?P<tag>(?:[^\W\d]\w*)?)\$.*?\$(?P=tag)\$)""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
@@ -25,13 +26,17 @@ _MYSQL = re.compile(
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _VALUE = re.compile(
-    r"(?P<negated>\bnot\s+)?(?P<in>\bin\b)\s*(?:\(\s*\0\s*\)|\0)|(?P<array>\b(?:any|all)\s*\(\s*)?\0", re.IGNORECASE
+    r"""(?P<negated>\bnot\s+)?(?P<in>\bin\b)\s*(?:\(\s*\0\s*\)|\0)
+    |(?P<members>\barray\s*\[\s*\0\s*])
+    |\b(?P<type>date|time|timestamptz|timestamp|interval)\s+\0(?:\s+(?P<unit>year|month|day|hour|minute|second)\b)?
+    |(?P<array>\b(?:any|all)\s*\(\s*)?\0""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "%": "\\%", "_": "\\_"}
 
 
 class Array(list[Value]):
-    """A list that PostgreSQL gets as an array. Any other list is sent as JSON."""
+    """A list that PostgreSQL gets as an array."""
 
 
 @dataclass
@@ -43,14 +48,19 @@ class Statement:
     parameters: list[Value] = field(default_factory=list)
 
     def marker(self, value: Value) -> str:
-        is_json = isinstance(value, dict | list) and not isinstance(value, Array)
+        # What a list becomes in PostgreSQL depends on the type that the server wants in its place.
+        is_json = isinstance(value, dict) or (isinstance(value, list) and self.is_mysql)
         is_vast = (
             isinstance(value, Decimal) and abs(value.adjusted()) >= MAX_DIGITS
         )  # PyMySQL would write out its zeros.
         self.parameters.append(
             as_text(value) if is_json or is_vast else str(value) if isinstance(value, str) else value
         )
-        return "?" if self.is_mysql else f"${len(self.parameters)}"
+        return "?" if self.is_mysql else f"${len(self.parameters)}{_HOLE}"
+
+    def with_casts(self, casts: Sequence[str]) -> bytes:
+        """For PostgreSQL, whose `sql` has room after each parameter for a cast such as ::text."""
+        return "".join(map(str.__add__, self.sql.split(_HOLE), [*casts, ""])).encode()
 
 
 def bind(texts: list[str], values: list[Value], *, is_mysql: bool) -> Statement:
@@ -80,6 +90,14 @@ def _bound(found: re.Match[str], value: Value, statement: Statement) -> str:
             return f" {'<> ALL' if found['negated'] else '= ANY'}({statement.marker(Array(members))})"
         listed = ", ".join(map(statement.marker, members)) or "SELECT NULL FROM DUAL WHERE FALSE"
         return f"{found['negated'] or ''}IN ({listed})"
+    if found["members"]:
+        listed = ", ".join(map(statement.marker, value if isinstance(value, list) else [value]))
+        return f"ARRAY[{listed}]" if listed else " '{}' "
+    if kind := found["type"]:
+        if statement.is_mysql and kind.upper() == "INTERVAL":
+            return f"{kind} {statement.marker(value)} {found['unit'] or ''}"
+        text = None if value is None else f"{as_text(value)} {found['unit'] or ''}".strip()
+        return _cast(statement.marker(text), kind, statement)
     is_array = found["array"] and isinstance(value, list) and not statement.is_mysql
     return f"{found['array'] or ''} {statement.marker(Array(value) if is_array else value)} "
 
@@ -98,6 +116,9 @@ def _quoted(token: re.Match[str], held: list[Value], statement: Statement) -> st
         for part in text[text.index(quote) + 1 : -1].split(_HOLE)
     ]
     marker = statement.marker("".join(part + as_text(value) for part, value in zip(parts, [*held, ""], strict=True)))
-    if not (kind := (token["type"] or "").upper()):
-        return f" {marker} "
-    return f" CAST({marker} AS {'DATETIME(6)' if statement.is_mysql and kind == 'TIMESTAMP' else kind}) "
+    return _cast(marker, token["type"], statement) if token["type"] else f" {marker} "
+
+
+def _cast(marker: str, kind: str, statement: Statement) -> str:
+    """For DATE '2030-01-31' and its like, where SQL takes a literal but no parameter."""
+    return f" CAST({marker} AS {'DATETIME(6)' if statement.is_mysql and kind.upper() == 'TIMESTAMP' else kind}) "

@@ -17,6 +17,7 @@ from runtime.outgoing.connections import Connection
 from runtime.outgoing.credentials.servers import Database
 from runtime.outgoing.databases import Query
 from runtime.outgoing.databases.binding import Statement, bind
+from runtime.outgoing.databases.mysql_times import ZonedTimes
 from runtime.outgoing.databases.rows import Rows
 
 _CONVERSIONS: Any = {
@@ -26,6 +27,7 @@ _CONVERSIONS: Any = {
     FIELD_TYPE.JSON: lambda text: parse_json(text.encode()),
 }
 _READ_ONLY = 1792
+_BAD_TIME = ER.TRUNCATED_WRONG_VALUE
 _UNDONE = frozenset({ER.LOCK_DEADLOCK, ER.LOCK_WAIT_TIMEOUT})
 _LOST = frozenset({0, CR.CR_SERVER_GONE_ERROR, CR.CR_SERVER_LOST})
 _ROWS_AT_ONCE = 1000
@@ -41,7 +43,7 @@ async def run(connection: Connection[Database], query: Query, attempt: Attempt) 
             cursor = await in_thread(lambda: _prepare(database, statement, query))
             attempt.made_progress()
             attempt.has_sent = True  # Some tables and statements take effect without a commit.
-            result = await _execute(cursor, statement, query, attempt)
+            result = await _execute_with_times(database, cursor, statement, query, attempt)
             await in_thread(database.commit)
             database.close()
         except pymysql.Error as error:
@@ -94,13 +96,52 @@ def _prepare(database: "pymysql.Connection[Any]", statement: Statement, query: Q
     if not query.may_change:
         cursor.execute("SET SESSION TRANSACTION READ ONLY")
     cursor.execute("PREPARE step FROM %s", [statement.sql])
-    if statement.parameters:
-        cursor.execute("SET " + ", ".join(f"{name} = %s" for name in _variables(statement)), statement.parameters)
+    _set_values(cursor, statement, {})
     return cursor
+
+
+def _set_values(cursor: _Cursor, statement: Statement, times_in_utc: dict[int, str]) -> None:
+    settings = [
+        f"{name} = CONVERT_TZ(%s, '+00:00', @@time_zone)" if place in times_in_utc else f"{name} = %s"
+        for place, name in enumerate(_variables(statement))
+    ]
+    if settings:
+        values = [times_in_utc.get(place, value) for place, value in enumerate(statement.parameters)]
+        cursor.execute(f"SET {', '.join(settings)}", values)
 
 
 def _variables(statement: Statement) -> list[str]:
     return [f"@circus_{number}" for number in range(len(statement.parameters))]
+
+
+async def _execute_with_times(
+    database: "pymysql.Connection[Any]", cursor: _Cursor, statement: Statement, query: Query, attempt: Attempt
+) -> dict[str, Value]:
+    """MariaDB refuses to store a time that has a zone, and in a comparison drops the zone with only a warning."""
+    times = ZonedTimes(statement.parameters)
+    while True:
+        try:
+            result = await _execute(cursor, statement, query, attempt)
+        except pymysql.Error as error:
+            if not (error.args[0] == _BAD_TIME and times.heed(error.args[-1])):
+                raise
+        else:
+            warnings = await in_thread(database.show_warnings) if times else ()
+            if not times.heed(" ".join(said for _, code, said in warnings if code == _BAD_TIME)):
+                return result
+        await in_thread(lambda: _undo(cursor))
+        await in_thread(lambda: _set_values(cursor, statement, times.converted()))
+
+
+def _undo(cursor: _Cursor) -> None:
+    cursor.execute("ROLLBACK")
+    if cursor.warning_count:
+        raise StepError(
+            "the database ignored the zone of a time, and this table cannot undo the change; check its rows, and "
+            "write the time with date('YYYY-MM-DD HH:mm:ss')",
+            "SQL_ERROR",
+            permanent=True,
+        )
 
 
 async def _execute(cursor: _Cursor, statement: Statement, query: Query, attempt: Attempt) -> dict[str, Value]:

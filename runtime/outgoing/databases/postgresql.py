@@ -10,14 +10,15 @@ from psycopg.types.json import set_json_loads
 from psycopg.types.string import TextLoader
 
 from runtime.engine.errors import StepError
-from runtime.engine.values import BadJson, Value, as_text, parse_json
+from runtime.engine.values import BadJson, Value, parse_json
 from runtime.outgoing import guard
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.blocking import in_thread
 from runtime.outgoing.connections import Connection
 from runtime.outgoing.credentials.servers import Database
 from runtime.outgoing.databases import Query
-from runtime.outgoing.databases.binding import Array, Statement, bind
+from runtime.outgoing.databases.binding import Statement, bind
+from runtime.outgoing.databases.postgresql_types import with_types
 from runtime.outgoing.databases.rows import Rows
 
 _MODES = {"verified": "verify-full", "unverified": "require", "none": "disable"}
@@ -73,6 +74,7 @@ async def _connect(connection: Connection[Database]) -> psycopg.AsyncConnection[
             options="",
             client_encoding="UTF8",
             application_name="Circus",
+            prepare_threshold=None,  # Behind PgBouncer, a prepared statement would outlive this connection.
         )
     except psycopg.Error as error:
         raise _refusal(str(error), connection) from None
@@ -94,16 +96,12 @@ async def _execute(
     database: psycopg.AsyncConnection[Any], statement: Statement, query: Query, attempt: Attempt
 ) -> dict[str, Value]:
     cursor, rows = psycopg.AsyncRawCursor(database), Rows(query.max_rows)
-    # As text, so that the server gives the members the type of the column they are compared with.
-    parameters = [
-        [None if member is None else as_text(member) for member in value] if isinstance(value, Array) else value
-        for value in statement.parameters
-    ]
+    sql, parameters = await with_types(database, statement)
     # Both ways use the extended protocol, in which the server takes one statement only.
     if query.may_change and not _gives_rows(statement):
-        await cursor.execute(statement.sql.encode(), parameters, prepare=True)
+        await cursor.execute(sql, parameters, binary=True)
         return {"changed": max(cursor.rowcount, 0), "rows": []}
-    stream: Any = cursor.stream(statement.sql.encode(), parameters)
+    stream: Any = cursor.stream(sql, parameters)
     async with aclosing(stream):
         async for cells in stream:
             if not rows.names:
