@@ -45,6 +45,9 @@ def test_decimals_and_large_integers_survive_and_fractions_are_exact(circus):
         'float("1.10") * payload["price"] + sum(map(float, ["0.1"]))': Decimal("22.089"),
         "[-7.5 // 2, -7.5 % 2, -7 // 2, '%d' % 7]": [-4, Decimal("0.5"), -4, "7"],
         "round(2.665, 2)": Decimal("2.67"),
+        '[f"{50 / 0.5}", f"{5000 / 0.5:,}", "%s" % (6 / 0.06), str(1e3), f"{1 / 10**7}", str(round(19.9, 2))]': [
+            *("100", "10,000", "100", "1000", "0.0000001", "19.90")
+        ],
         'isinstance(payload["price"], (int, float))': True,
         "sqrt(2.25) * 0.1 + math.floor(math.pi * 0.5)": Decimal("1.15"),
         "statistics.mean([1.5, 2]) * 0.1": Decimal("0.175"),

@@ -34,7 +34,11 @@ def _circus_prelude(mark, abs=abs, bytes=bytes, float=float, format=format, int=
             return exact(left / right)
         if not right:
             raise ZeroDivisionError("division by zero")
-        return cut_if_endless(Decimal(left) / right)
+        quotient = cut_if_endless(Decimal(left) / right)
+        return quotient + 0 if quotient.adjusted() < 999 else quotient  # Or 119 / 1.19 would be written 1E+2.
+
+    def in_digits(value):
+        return format(value, "f") if type(value) is Decimal and abs(value.adjusted()) < 1000 else value
 
     def remainder(left, right):
         rest = left % right
@@ -57,7 +61,7 @@ def _circus_prelude(mark, abs=abs, bytes=bytes, float=float, format=format, int=
         if type(value) is Decimal:
             if not value.is_finite():
                 raise ValueError(f"{value} is not a number that can be sent on")
-            return f"<{mark}{format(value, 'f') if abs(value.adjusted()) < 1000 else value}{mark}>"
+            return f"<{mark}{in_digits(value)}{mark}>"
         if isinstance(value, (datetime.datetime, datetime.date, datetime.time)):
             return value.isoformat()
         try:
@@ -78,10 +82,11 @@ def _circus_prelude(mark, abs=abs, bytes=bytes, float=float, format=format, int=
     def send(value):
         return dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
 
-    return Decimal, exact, fraction, floats, divide, remainder, floor_divide, power, timedelta, dumps, loads, send
+    return (Decimal, exact, fraction, floats, divide, in_digits, remainder, floor_divide, power, timedelta, dumps,
+            loads, send)
 
-(_circus_Decimal, _circus_exact, _circus_fraction, _circus_floats, _circus_divide, _circus_remainder,
- _circus_floor_divide, _circus_power, _circus_timedelta, _circus_dumps, _circus_loads, _circus_send
+(_circus_Decimal, _circus_exact, _circus_fraction, _circus_floats, _circus_divide, _circus_in_digits,
+ _circus_remainder, _circus_floor_divide, _circus_power, _circus_timedelta, _circus_dumps, _circus_loads, _circus_send
 ) = _circus_prelude(_circus_mark)
 Decimal = _circus_Decimal
 """

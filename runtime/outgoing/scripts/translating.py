@@ -71,6 +71,10 @@ def _call(name: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(_own(name), list(arguments), []), place)
 
 
+def _each_through(name: str, arguments: list[ast.expr]) -> list[ast.expr]:
+    return [one if isinstance(one, ast.Starred) else _call(name, one, one) for one in arguments]
+
+
 class _Translator(ast.NodeTransformer):
     def __init__(self, typed: str, tree: ast.AST) -> None:
         self.fractions: list[str] = []
@@ -117,6 +121,12 @@ class _Translator(ast.NodeTransformer):
         self.fractions.append(digits)
         return ast.copy_location(_own(str(len(self.fractions) - 1)), node)
 
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:
+        self.generic_visit(node)
+        if node.format_spec is None and node.conversion == -1:
+            node.value = _call("in_digits", node.value, node.value)
+        return node
+
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
         if any(isinstance(part, ast.Constant) and isinstance(part.value, float) for part in ast.walk(node)):
             raise SyntaxError("compare a fraction with “if”, not with “case”", ("", node.lineno, 0, ""))
@@ -160,8 +170,10 @@ class _Translator(ast.NodeTransformer):
         self.generic_visit(node)
         if name in _REPLACED:
             node.func = ast.copy_location(_own(_REPLACED[name]), node)
+        if isinstance(node.func, ast.Name) and node.func.id in {"print", "str"}:
+            node.args = _each_through("in_digits", node.args)
         if name.startswith(_NEED_FLOATS):
-            node.args = [one if isinstance(one, ast.Starred) else _call("floats", one, one) for one in node.args]
+            node.args = _each_through("floats", node.args)
             for keyword in node.keywords:
                 keyword.value = _call("floats", keyword.value, keyword.value)
         gives_float = name.startswith(_GIVE_FLOATS) or getattr(node.func, "attr", "") in _METHODS_THAT_GIVE_FLOATS
