@@ -3,6 +3,7 @@
 import shutil
 import ssl
 from contextlib import ExitStack, closing
+from email.policy import SMTP
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,10 +13,13 @@ import trustme
 
 from tests.support.connections import connect, postgres_settings, try_out
 from tests.support.dovecot import Dovecot
+from tests.support.flows import flow, node, start
+from tests.support.forms import runs_of
 from tests.support.installation import Installation
 from tests.support.mariadb import MariaDb
 from tests.support.servers import Postgres
 from tests.support.smtp import Smtp
+from tests.support.waiting import until
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +38,7 @@ def trusting(tmp_path_factory):
         def test(kind, **settings):
             return try_out(circus, connect(circus, kind, **settings))
 
-        yield SimpleNamespace(test=test, context=context, pem=folder / "server.pem", dovecot=dovecot)
+        yield SimpleNamespace(circus=circus, test=test, context=context, pem=folder / "server.pem", dovecot=dovecot)
 
 
 @pytest.mark.parametrize(("security", "option"), [("starttls", "tls_context"), ("tls", "ssl_context")])
@@ -54,6 +58,48 @@ def test_a_mailbox_is_signed_in_to(trusting, security):
         trusting.test("imap", **settings, password=server.password)["message"]
         == "Signed in. The inbox holds 0 messages."
     )
+
+
+@pytest.mark.parametrize(("security", "option"), [("starttls", "tls_context"), ("tls", "ssl_context")])
+def test_a_mail_sent_over_tls_is_read_over_tls_as_it_was_written(trusting, security, option):
+    circus, dovecot = trusting.circus, trusting.dovecot
+    server = {
+        "host": "localhost",
+        "security": security,
+        "port": dovecot.tls_port if security == "tls" else dovecot.port,
+    }
+    account = connect(circus, "imap", **server, user=security, password=dovecot.password)
+    watching = circus.publish(flow("start > end", start=start(mailbox={"connection": account, "everySeconds": 1})))
+    subject, sender = "Größe und Maße für die Bestellung № 4711 " * 3 + "😀", "Müller, Zoë"
+    with closing(Smtp(**{option: trusting.context}, require_starttls=security == "starttls")) as smtp:
+        connection = smtp.connection(
+            circus, host="localhost", security=security, sender=f'"{sender}" <zoe@example.com>'
+        )
+        write = node("WRITE_TABLE", items="{{ payload }}", format="csv", name="März 2030")
+        letter = {
+            "to": "desk@example.com",
+            "subject": subject,
+            "message": "A\n.\nÖ",
+            "attachments": "{{ payload.file }}",
+        }
+        send = node("SEND_MAIL", connection=connection, **letter)
+        circus.run(flow("start > write > send > end", write=write, send=send), [{"a": "é"}])
+    dovecot.deliver(smtp.mails[0].as_bytes(policy=SMTP.clone(refold_source="none")), security)
+    mail = until(lambda: runs_of(circus, watching))[0]["input"]
+    assert (mail["fromName"], mail["subject"], mail["text"]) == (sender, subject, "A\n.\nÖ")
+    assert [file["name"] for file in mail["attachments"]] == ["März 2030.csv"]
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+def test_a_mailbox_whose_certificate_is_not_trusted_is_not_signed_in_to(circus, trusting, security):
+    server = trusting.dovecot
+    settings = {
+        "host": "127.0.0.1",
+        "port": server.tls_port if security == "tls" else server.port,
+        "security": security,
+    }
+    account = connect(circus, "imap", **settings, user=server.user, password=server.password)
+    assert "no secure connection" in try_out(circus, account)["message"].lower()
 
 
 def test_mysql_checks_the_certificate_unless_told_not_to(trusting):

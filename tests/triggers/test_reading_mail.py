@@ -181,3 +181,8 @@ def test_the_text_has_the_lines_that_a_reader_sees(kind, body, text):
 )
 def test_a_date_keeps_its_zone_and_one_in_doubt_gives_way_to_the_time_of_arrival(written, date):
     assert read_mail(f"Date: {written}\n\nHi".encode(), 0)[0]["date"] == date
+
+
+def test_a_text_that_is_too_long_for_a_field_is_also_attached_whole():
+    fields, (whole,) = read_mail(b"\n" + (text := b"x" * 2_000_001), 0)
+    assert (len(fields["text"]), fields["text"][-1], whole.data) == (2_000_000, "…", text)

@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from mimetypes import guess_extension
 from typing import cast
 
-from runtime.engine.values import Value
+from runtime.engine.values import Value, shorten
 from runtime.internet_dates import moment_in
 from runtime.outgoing.files import Content
 from runtime.triggers.mailboxes.headers import AsWritten, addresses_in, file_name_of, mail_text, with_words_decoded
@@ -34,7 +34,7 @@ def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Con
     mail = cast("EmailMessage", message_from_bytes(raw, policy=AsWritten()))
     plain, html = _body(mail, "text/plain"), _body(mail, "text/html")
     sender_name, sender = next(_addresses(mail, "From"), ("", ""))
-    markup = _text(html)
+    text, markup = _text(plain), _text(html)
     fields = {
         "from": sender,
         "fromName": sender_name,
@@ -43,12 +43,15 @@ def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Con
         "cc": [address for _, address in _addresses(mail, "Cc")],
         "subject": with_words_decoded(_header(mail, "Subject")),
         "date": _date(mail, arrived_at).isoformat(),
-        "text": _text(plain) or _without_markup(markup),
-        "html": markup,
+        "text": shorten(text, MAX_TEXT_CHARACTERS) or _without_markup(markup[:MAX_TEXT_CHARACTERS]),
+        "html": shorten(markup, MAX_TEXT_CHARACTERS),
         "messageId": _header(mail, "Message-ID"),
         "isAutomatic": not _header(mail, "Auto-Submitted").lower().startswith("no") and "Auto-Submitted" in mail,
     }
-    body = {*plain, *html}
+    # A text that had to be cut is also given whole, as an attachment.
+    body = {
+        part for parts, whole in ((plain, text), (html, markup)) if len(whole) <= MAX_TEXT_CHARACTERS for part in parts
+    }
     return fields, [_attachment(part) for part in _leaves(mail) if part not in body]
 
 
@@ -89,8 +92,7 @@ def _body(part: EmailMessage, media_type: str) -> list[EmailMessage]:
 
 
 def _text(parts: list[EmailMessage]) -> str:
-    text = "\n\n".join(filter(None, (_decoded(part).strip() for part in parts)))
-    return text[:MAX_TEXT_CHARACTERS]
+    return "\n\n".join(filter(None, (_decoded(part).strip() for part in parts)))
 
 
 def _decoded(part: EmailMessage) -> str:
