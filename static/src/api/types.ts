@@ -87,6 +87,8 @@ export interface Flow extends Reviewed {
   version: number | null;
   unpublishedChanges: boolean;
   canEdit: boolean;
+  /** The labels of deleted nodes that formulas still read, by their ids. */
+  removedLabels: Record<string, string>;
 }
 
 export type ValueType = "text" | "number" | "boolean" | "date" | "list" | "object";
