@@ -14,6 +14,7 @@ import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { Moment } from "../ui/Moment";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { useRights } from "../workspace/current";
 import classes from "./Flows.module.css";
 
@@ -36,7 +37,10 @@ function stateOf({ archived, paused, version }: FlowRow): [color: string, words:
 export function FlowLine({ flow }: { flow: FlowRow }) {
   const [asking, { open, close }] = useDisclosure();
   const [running, runDialog] = useDisclosure();
-  const copy = () => api.get<Flow>(`flows/${flow.id}/`).then(createCopy).catch(toastError);
+  const copy = useAction({
+    mutationFn: () => api.get<Flow>(`flows/${flow.id}/`).then(createCopy),
+    onError: toastError,
+  });
   const { canRun } = useRights(flow.workspace);
   const { links, actions, dialog } = useFlowActions(flow);
   const [color, state] = stateOf(flow);
@@ -81,7 +85,7 @@ export function FlowLine({ flow }: { flow: FlowRow }) {
           {links}
           <Menu.Divider />
           {flow.canEdit && (
-            <Menu.Item leftSection={<Copy size={15} />} onClick={copy}>
+            <Menu.Item leftSection={<Copy size={15} />} onClick={() => copy.mutate()}>
               Make a copy
             </Menu.Item>
           )}

@@ -51,6 +51,7 @@ export function RetentionDialog({ path, applied, isOfFlow, onClose }: Props) {
   const change = (part: Partial<Keeping>) => setKeeping({ ...keeping, ...part });
   const save = useAction({
     mutationFn: () => (inherits ? api.delete(path) : api.put(path, { dataDays, runDays, sparesRetryable })),
+    editing: { shown: applied, read: () => api.get(path) },
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["retention"] }).then(onClose),
   });
   const hasLimit = dataDays !== null || runDays !== null;
