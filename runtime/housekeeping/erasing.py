@@ -10,7 +10,7 @@ from django.utils import timezone
 from runtime.engine.chunks import ending_event, progress_event, read_events, write_events
 from runtime.engine.endings import Ending
 from runtime.engine.values import Value, dump_json
-from runtime.housekeeping import kin
+from runtime.housekeeping import kin, pins
 from runtime.housekeeping.models import Erasure
 from runtime.housekeeping.tables import Column
 from runtime.models import JournalChunk, Run, RunInput
@@ -31,27 +31,52 @@ class StillNeeded(Exception):
 
 
 def erase_run(run_id: UUID, email: str) -> None:
-    """With its other tries and its sub flows' runs, which hold the same data, and with their messages."""
+    """With its other tries and its sub flows' runs, their messages, and with pins and tests made from them."""
 
     def erase(outbox: Outbox) -> None:
         def callers() -> list[kin.Try]:
             return [one for family in kin.lines_above([run_id]).get(run_id, []) for one in family]
 
         kin.lock([*callers(), *kin.with_all_below(run_id)])
-        runs = kin.with_all_below(run_id)
+        if not (runs := kin.with_all_below(run_id)):  # Retention was quicker.
+            return
         if any(one.ended_at is None for one in (*runs, *callers())):
             raise StillNeeded(
                 "This run has not ended, or a retry of it or the run that called it has not. Cancel that one or wait."
             )
+        origin = _with_tests_pinned_from(runs)
         if connection.vendor == "sqlite":
             outbox.sql.rows("PRAGMA secure_delete = ON")
-        for batch in kin.batches(one.id for one in runs):
+        pins.erasing_pins.send(Erasure, origin=origin)
+        for batch in kin.batches(origin.run_ids):
             Run.objects.filter(pk__in=batch).update(
                 message=ERASED_MESSAGE, external_execution_id=None, session_key=None
             )
             erase_data(outbox.sql, batch, email)
+        for flow_id in set(_flows_of(origin.run_ids).values()):
+            pins.clear_test_versions(flow_id, timezone.now())
 
     transact(erase)
+
+
+def _flows_of(run_ids: set[UUID]) -> dict[UUID, UUID]:
+    batches = (Run.objects.filter(pk__in=batch).values_list("pk", "flow") for batch in kin.batches(run_ids))
+    return {run_id: flow_id for batch in batches for run_id, flow_id in batch}
+
+
+def _with_tests_pinned_from(runs: set[kin.Try]) -> pins.Origin:
+    """Pins that name no run are compared too: a person's wish to have data gone outweighs a sample typed by hand."""
+    compared = _flows_of({one.id for one in runs})
+    workspace_id = Run.objects.values_list("workspace", flat=True).get(pk=next(iter(compared)))
+    while True:  # A further pin may have been made from one of those tests.
+        origin = pins.Origin(workspace_id, {one.id for one in runs}, compared)
+        if not (test_ids := set(pins.tests_pinned_from(origin)) - origin.run_ids):
+            return origin
+        tests = {one for test_id in test_ids for one in kin.with_all_below(test_id)}
+        kin.lock(tests)
+        if any(one.ended_at is None for one in tests):
+            raise StillNeeded("A test run that has this run’s data pinned has not ended. Cancel that one or wait.")
+        runs = runs | tests
 
 
 def erase_data(sql: Sql, run_ids: list[UUID], email: str = "") -> None:

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from runtime.columns import first_id_at
-from runtime.housekeeping import kin
+from runtime.housekeeping import kin, pins
 from runtime.housekeeping.erasing import erase_data, erased
 from runtime.housekeeping.models import Erasure, Retention
 from runtime.models import Flow, Run
@@ -33,6 +33,8 @@ def apply_retention(now: datetime) -> None:
                 began = time.monotonic()
                 transact(partial(_remove, flow=flow, run_ids=run_ids, now=now, is_deleting=is_deleting))
                 time.sleep(time.monotonic() - began)  # SQLite has one writer, and runs get at least half its time.
+        if retention_of(flow):
+            pins.clear_test_versions(flow.pk, now)
 
 
 def _ended_before(retention: Retention | None, now: datetime, is_deleting: bool) -> datetime | None:
@@ -80,6 +82,7 @@ def _remove(outbox: Outbox, flow: Flow, run_ids: list[UUID], now: datetime, is_d
     for line in kin.lines_above(run_ids).values():
         if _is_free(line, retention, limit):
             (doomed if is_deleting and not _is_evidence(line) else emptied).update(one.id for one in line[0])
+    pins.erasing_pins.send(Erasure, origin=pins.Origin(flow.workspace_id, doomed | emptied))
     for batch in kin.batches(emptied):
         if whole := list(Run.objects.filter(pk__in=batch, erasure=None).values_list("pk", flat=True)):
             erase_data(outbox.sql, whole)

@@ -38,8 +38,9 @@ export function EraseRun({ run }: { run: { id: string; endedAt: string | null } 
             sub flows. When it ran and how it ended stay. It can no longer be retried.
           </Text>
           <Text size="sm" c="dimmed">
-            Tests kept from it go too. Backups, comments, and what the flow wrote to memory or tables are not
-            changed. Neither is a run that called this one.
+            Tests kept from it go too, and so do results pinned from it and the data of test runs that used
+            them. Backups, comments, and what the flow wrote to memory or tables are not changed. Neither is a
+            run that called this one.
           </Text>
         </Confirm>
       )}
