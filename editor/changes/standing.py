@@ -20,7 +20,7 @@ def _calls_to(flow: Flow) -> list[Use]:
 
 def callers_of(flow: Flow) -> list[Flow]:
     """The other flows that can still run this flow, as a sub flow or an agent's tool."""
-    return list(Flow.objects.filter(pk__in=[use.flow_id for use in _calls_to(flow)]).order_by("name"))
+    return list(Flow.objects.filter(pk__in=[use.flow_id for use in _calls_to(flow) if use.flow_id]).order_by("name"))
 
 
 def refuse_if_called(flow: Flow, action: str) -> None:

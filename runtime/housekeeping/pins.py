@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Model, QuerySet, TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.dispatch import Signal as Announcement
 
@@ -15,8 +15,6 @@ from runtime.engine.values import Value, dump_json
 from runtime.housekeeping import kin
 from runtime.models import JournalChunk, Run, RunInput, Version
 from runtime.store.sql import unpack
-
-Row = TypeVar("Row", bound=Model)
 
 erasing_pins = Announcement()
 """Sent with the `origin`, in the transaction that erases its runs, while their data is still there."""
@@ -74,7 +72,7 @@ def _telling_values(value: Value) -> Iterator[bytes]:
             yield written
 
 
-def with_pins(rows: QuerySet[Row]) -> QuerySet[Row]:
+def with_pins(rows: QuerySet[Any]) -> QuerySet[Any]:
     """The drafts or versions among them whose file may have a pin."""
     return rows.alias(text=Cast("file", TextField())).filter(text__contains='"pin":')
 
