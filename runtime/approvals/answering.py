@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from runtime.approvals.models import Approval
-from runtime.engine.spelling.typed import Unclear, read_number
+from runtime.engine.formulas.spelling.typed import Unclear, read_number
 from runtime.engine.values import Value
 from runtime.models import Run
 from runtime.nodes.approval_fields import AskedField
