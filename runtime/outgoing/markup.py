@@ -97,7 +97,8 @@ def text_in_lines(html: str) -> str:
         elif node.is_element_node:
             keeps_lines |= node.tag == "pre" or bool(_KEEPS_LINES.search(node.attributes.get("style") or ""))
             edge = "\n" if _BLOCK.fullmatch(node.tag or "") else " " if node.tag in _CELLS else ""
-            left += [(inner, keeps_lines) for inner in (edge, *reversed([*node.iter(include_text=True)]), edge)]
+            inside: list[LexborNode | str] = [edge, *node.iter(include_text=True), edge]
+            left += [(inner, keeps_lines) for inner in reversed(inside)]
     return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(parts).split("\n"))))
 
 

@@ -53,7 +53,7 @@ def payload_json_in(body: bytes, content_type: str) -> bytes | None:
     # curl and many libraries label every body as a form unless they are told otherwise.
     is_json = media_type.endswith(("/json", "+json")) or (media_type == _FORM and _OPENS_AS_JSON.match(body))
     if not body or (is_json and body.isspace()):
-        return b"{}"
+        return b"[]" if _JSON_LINES.fullmatch(media_type) else b"{}"
     if media_type.startswith("multipart/"):
         raise Refused(415, "Of the multipart types, a webhook takes only multipart/form-data.")
     charset = charset_in(content_type) if ";" in content_type else None

@@ -27,6 +27,7 @@ def publish(circus, form=None, **webhook):
     [
         (b'\n{"sum": "1+1=2 & 50%"}', FORM, {"sum": "1+1=2 & 50%"}),
         (b'[{"a": "b=c"}]', FORM, [{"a": "b=c"}]),
+        (b"", "application/x-ndjson", []),
         (b"[1, 2]", FORM, [1, 2]),
         (b"[0][id]=7", FORM, {"[0][id]": "7"}),
         (b"price=5%80", f"{FORM}; charset=iso-8859-1", {"price": "5€"}),

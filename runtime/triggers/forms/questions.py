@@ -7,9 +7,9 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 
 from runtime.engine.errors import StepError
+from runtime.engine.formulas.spelling.typed import Unclear, read_date, read_number
 from runtime.engine.values import Value
 from runtime.nodes.start import InputField
-from runtime.triggers.forms.typed import Unclear, read_date, read_number
 
 MAX_TEXT_CHARACTERS = 100_000
 

@@ -7,6 +7,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parseaddr
+from typing import Any
 
 from runtime.charsets import decode
 
@@ -15,6 +16,8 @@ _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _ADDRESS_PIECE = re.compile(rf"{_ENCODED_WORD}|{_QUOTED}|\([^()]*\)|<[^<>]*>|\\.|.")
 _MAX_CHARACTERS = 100_000
+_MAX_IN_PARAMETERS = 3000
+"""Reading a header's parameters takes time by the square of its length."""
 _ONLY_IN_MAIL = frozenset({"utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312"})
 """Charsets that browsers gave up because they let a page hide a script."""
 _IN_THE_WEST = "https://example.uk"
@@ -33,7 +36,8 @@ class AsWritten(policy.EmailPolicy):
     """Gives each header as one line of text, unparsed."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        line = re.sub(r"[\r\n]", "", value[:_MAX_CHARACTERS])
+        limit = _MAX_IN_PARAMETERS if name.lower().startswith("content-") else _MAX_CHARACTERS
+        line = re.sub(r"[\r\n]", "", value[:limit])
         return (line if line.isascii() else mail_text(f"{line}\n".encode(errors="surrogateescape"), None)).strip()
 
 
@@ -84,9 +88,10 @@ def _unquoted(piece: str) -> str:
 def file_name_of(part: Message) -> str:
     """Empty if it has none. Where a name is given twice, the one with a charset (RFC 2231) is the whole one."""
     for header, parameter in (("Content-Disposition", "filename"), ("Content-Type", "name")):
-        match [value for name, value in part.get_params([], header) if name.lower() == parameter]:
-            case [*_, (label, _, str(text))]:
-                return mail_text(text.encode("raw-unicode-escape"), label).strip()
-            case [*_, str(text)] if text:
-                return with_words_decoded(text)
+        given: list[Any] = [value for name, value in part.get_params([], header) if name.lower() == parameter]
+        if given and isinstance(given[-1], tuple):
+            label, _, text = given[-1]
+            return mail_text(text.encode("raw-unicode-escape"), label).strip()
+        if given and given[-1]:
+            return with_words_decoded(given[-1])
     return ""
