@@ -17,7 +17,7 @@ from runtime.outgoing.tables import Search, Tables
 
 
 async def _find(search: Search, attempt: Attempt) -> Value:
-    return await attempt.use(Tables).find(attempt.site.workspace_id, search)
+    return await attempt.use(Tables).find(search)
 
 
 class FindRows(TableNode):

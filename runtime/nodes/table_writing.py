@@ -13,14 +13,16 @@ from runtime.engine.node import Example, Kind
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.templates import Pairs, Templates, typed_pairs, unless_formula
-from runtime.engine.values import Value, as_list
+from runtime.engine.values import Value, as_list, counted, shorten
 from runtime.nodes.patching import names_with, with_fields
 from runtime.nodes.table_settings import EXAMPLE_TABLE, TableNode
+from runtime.outgoing.tables import ROWS_IN_A_TURN
 
 MAX_ROWS_AT_ONCE = 100_000
 
 _HELP = (
-    " With no columns set, it takes the fields that are named like columns. If one row does not fit, none is saved. "
+    " With no columns set, it takes the fields that are named like columns, and fails if a column and a field are both "
+    "left over. If one row does not fit, none is saved. "
     "A change is made exactly once, even if the server stops or the run is retried, and a test run changes nothing. "
     "The data goes on with “saved”, which counts the rows that were added, updated and skipped."
 )
@@ -76,7 +78,11 @@ class _Writing(TableNode):
             rows = [row_of(scope, number, item) for number, item in enumerate(listed, 1)]
             scope.scales.check_rows(rows)
             checked_json(request := how | self._policy() | {"rows": rows})
-            result = yield Stored("save_rows", request, lasting=True)
+            summary = f"Saving {counted(len(rows), 'row')}" if len(rows) > ROWS_IN_A_TURN else ""
+            result = yield Stored("save_rows", request, lasting=True, summary=summary)
+            if unfilled := result.get("unfilled"):
+                listed_names = shorten(", ".join(f"“{name}”" for name in unfilled), 300)
+                scope.log(templates.node_id, f"No field is named like {listed_names}, so nothing was saved there.")
             if result["isTest"]:
                 scope.log(templates.node_id, "This is a test run, so the table was left as it is.")
             return with_fields(NEXT, scope.payload, {"saved": result["saved"]})

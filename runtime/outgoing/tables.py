@@ -4,6 +4,9 @@ from typing import Protocol, TypedDict
 
 from runtime.engine.values import Value
 
+ROWS_IN_A_TURN = 1000
+"""As many as one transaction changes. A longer list is saved in parts, after the commit of its run."""
+
 
 class Search(TypedDict):
     table: str
@@ -12,5 +15,5 @@ class Search(TypedDict):
 
 
 class Tables(Protocol):
-    async def find(self, workspace_id: int, search: Search) -> list[Value]:
+    async def find(self, search: Search) -> list[Value]:
         """The rows in which every column of `where` has that value, oldest first, by the names of their columns."""

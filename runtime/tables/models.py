@@ -1,10 +1,19 @@
 import uuid
 from functools import cached_property
+from typing import Any, ClassVar
 
 from django.db import models
+from django.utils import timezone
 
 from accounts.models import Workspace
 from runtime.columns import JsonText
+
+
+class _NotDeleted(models.Manager[Any]):
+    """Leaves out what has been deleted, and is only kept until its rows are swept away."""
+
+    def get_queryset(self) -> models.QuerySet[Any]:
+        return super().get_queryset().filter(is_deleted=False)
 
 
 class Table(models.Model):
@@ -16,9 +25,21 @@ class Table(models.Model):
     row_count = models.PositiveIntegerField(default=0, editable=False)
     revision = models.PositiveBigIntegerField(default=1, editable=False, help_text="Rises at every change.")
     updated_at = models.DateTimeField(auto_now=True)
+    is_deleted = models.BooleanField(default=False, db_default=False, editable=False)
+    swept_through = models.BigIntegerField(
+        null=True, editable=False, help_text="Rows after this id may hold cells of a former type or a deleted column."
+    )
+    sweep_due_at = models.FloatField(null=True, editable=False, help_text="When a worker takes the sweep over.")
+
+    objects: ClassVar[models.Manager["Table"]] = _NotDeleted()
+    with_deleted: ClassVar[models.Manager["Table"]] = models.Manager()
 
     def __str__(self) -> str:
         return self.name
+
+    @cached_property
+    def listed_columns(self) -> list["Column"]:
+        return list(self.columns.all())
 
     def note_change(self, rows_added: int = 0) -> None:
         self.row_count += rows_added
@@ -37,12 +58,25 @@ class Column(models.Model):
     name = models.CharField(max_length=100)
     type = models.CharField(max_length=10, choices=Type, default=Type.TEXT)
     is_indexed = models.BooleanField(default=False, help_text="From the first time that a flow looks rows up by it.")
+    indexed_through = models.BigIntegerField(null=True, help_text="While the index is being made, the last row's id.")
+    former_names = JsonText(default=list, help_text="Oldest first, each with the Unix time at which it was given up.")
+    next_type = models.CharField(max_length=10, blank=True, help_text="While the cells are checked for a new type.")
+    next_type_since = models.PositiveBigIntegerField(null=True, help_text="The table's revision when that began.")
+    is_deleted = models.BooleanField(default=False, db_default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[models.Manager["Column"]] = _NotDeleted()
+    with_deleted: ClassVar[models.Manager["Column"]] = models.Manager()
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_whole_index(self) -> bool:
+        return self.is_indexed and self.indexed_through is None
 
     @cached_property
     def slot(self) -> str:
@@ -72,3 +106,33 @@ class IndexEntry(models.Model):
 
     def __str__(self) -> str:
         return f"Row {self.row_id} by {self.column_id}"
+
+
+class Batch(models.Model):
+    """A change to many rows that has not been applied to its end yet."""
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="batches")
+    kind = models.CharField(max_length=20)
+    options = JsonText(null=True)
+    run_id = models.UUIDField(null=True, help_text="The run that waits for the result. The batch does not end with it.")
+    step = models.BigIntegerField()
+    is_checked = models.BooleanField(default=False)
+    result = JsonText(null=True)
+    due_at = models.FloatField(help_text="Unix time at which a worker takes it over.")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Batch {self.pk}"
+
+
+class BatchPart(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="parts")
+    packed = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Part {self.pk}"

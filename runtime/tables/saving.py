@@ -1,18 +1,24 @@
 """What Add rows and Update rows do. All is worked out first, so that a bad row leaves the table as it was."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
+from runtime.engine.batching import batched
 from runtime.engine.errors import StepError
+from runtime.engine.file_texts import check_is_text
 from runtime.engine.values import Value, as_text, quote, wrong_value
-from runtime.store.orders import Order
+from runtime.models import Version
+from runtime.outgoing.tables import ROWS_IN_A_TURN
+from runtime.store.orders import LATER, Order
 from runtime.store.transactions import Outbox
-from runtime.tables import rows
+from runtime.tables import batches, indexes, rows
 from runtime.tables.cells import Cells, fit, key_of, merged
-from runtime.tables.finding import build_index, rows_with_keys
-from runtime.tables.models import Column, Table
-from runtime.tables.structure import column_named, required_column, table_in
+from runtime.tables.models import Batch, Column, Table
+from runtime.tables.names import ColumnNames, folded, table_in
+from runtime.tables.turns import in_turns
+from runtime.tables.unfilled import unfilled_columns
+
+_BY_A_FLOW = "by_a_flow"
 
 
 @dataclass
@@ -23,35 +29,65 @@ class _Changes:
     updated: int = 0
     skipped: int = 0
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"added": len(self.new), "updated": self.updated, "skipped": self.skipped}
+
 
 def save_rows(_: Outbox, order: Order) -> Value:
-    request = order.request
-    table = table_in(order.run.workspace_id, request["table"], locked=True)
-    columns = list(table.columns.all())
-    key = required_column(table, columns, request["key"]) if request["key"] else None
-    given = _fitted(table, columns, key, request)
-    changes = _by_key(table, key, given, request) if key else _Changes(new=given)
-    rows.check_room(table, len(changes.new))
-    if not order.run.is_test and (changes.new or changes.after):
-        rows.replace(columns, changes.before, changes.after)
-        table.note_change(len(rows.insert(table, columns, [merged({}, cells) for cells in changes.new])))
-    counts = {"added": len(changes.new), "updated": changes.updated, "skipped": changes.skipped}
-    return {"saved": counts, "isTest": order.run.is_test}
+    """What would take long becomes a batch. A step that is tested in the editor has no run that could wait for one."""
+    request, run = order.request | {"isTest": bool(order.run.is_test)}, order.run
+    table = table_in(run.workspace_id, request["table"], locked=True)
+    names, given = ColumnNames(table, Version.objects.filter(pk=run.version_id)), request.pop("rows")
+    needs_index = request["key"] and indexes.build_some(table, names.require(request["key"]))
+    if run.version_id and (needs_index or len(given) > ROWS_IN_A_TURN):
+        check_is_text(given)
+        parts = batches.packed(batched(given, ROWS_IN_A_TURN))
+        batches.store(table, _BY_A_FLOW, parts, request | {"version": run.version_id}, (run.id, order.step))
+        return LATER
+    changes, result = _checked(names, request, given)
+    if not run.is_test:
+        _apply(table, changes)
+    return result
 
 
-def _fitted(table: Table, columns: list[Column], key: Column | None, request: Value) -> list[Cells]:
-    """Fields that the step names must be columns. Of a whole payload, those that are columns are taken."""
-    find: Callable[[str], Column | None] = cache(
-        lambda name: required_column(table, columns, name) if request["isNamed"] else column_named(columns, name)
+def _checked(names: ColumnNames, request: Value, given: list[Value]) -> tuple[_Changes, Value]:
+    """The changes, and the step's result."""
+    changes = _work_out(names, request, given)
+    rows.check_room(names.table, len(changes.new))
+    unfilled = [] if request["isNamed"] else unfilled_columns(names, given)
+    return changes, {"saved": changes.counts, "isTest": request["isTest"]} | (
+        {"unfilled": unfilled} if unfilled else {}
     )
+
+
+def _work_out(names: ColumnNames, request: Value, given: list[Value]) -> _Changes:
+    key = names.require(request["key"]) if request["key"] else None
+    fitted = _fitted(names, key, request, given)
+    return _by_key(names.table, key, fitted, request) if key else _Changes(new=fitted)
+
+
+def _apply(table: Table, changes: _Changes) -> None:
+    if changes.new or changes.after:
+        rows.replace(table, changes.before, changes.after)
+        table.note_change(len(rows.insert(table, [merged({}, cells) for cells in changes.new])))
+
+
+def _fitted(names: ColumnNames, key: Column | None, request: Value, given: list[Value]) -> list[Cells]:
+    """Fields that the step names must be columns. Of a whole payload, those that are columns are taken."""
+    find = cache(names.require if request["isNamed"] else names.find)
     fitted = []
-    for number, row in enumerate(request["rows"], 1):
+    for number, row in enumerate(given, 1):
         try:
-            fields = row.items() if isinstance(row, dict) else ()
-            cells = {column.slot: fit(column, value) for name, value in fields if (column := find(name))}
+            cells: Cells = {}
+            for name, value in row.items() if isinstance(row, dict) else ():
+                if (column := find(name)) and (
+                    column.slot not in cells or folded(name) == folded(names.name_of(column))
+                ):
+                    cells[column.slot] = fit(column, value)
             if not cells:
                 raise wrong_value(
-                    row, f"has no field named like a column of “{table.name}”; set the columns one by one"
+                    row, f"has no field named like a column of “{names.table.name}”; set the columns one by one"
                 )
             if key and cells.get(key.slot) is None:
                 raise StepError(f"there is no value for “{key.name}”, the column by which rows are told apart")
@@ -63,9 +99,8 @@ def _fitted(table: Table, columns: list[Column], key: Column | None, request: Va
 
 def _by_key(table: Table, column: Column, given: list[Cells], request: Value) -> _Changes:
     """As if the rows came one after another: a later one finds what an earlier one has added."""
-    build_index(table, column)
     keys = [key_of(column, cells[column.slot]) for cells in given]
-    stored, changes = rows_with_keys(table, column, keys), _Changes()
+    stored, changes = indexes.rows_with_keys(table, column, keys), _Changes()
     added: dict[str, Cells] = {}
     for key, cells in zip(keys, given, strict=True):
         is_there = key in stored or key in added
@@ -85,3 +120,25 @@ def _by_key(table: Table, column: Column, given: list[Cells], request: Value) ->
             changes.updated += is_there
     changes.new = list(added.values())
     return changes
+
+
+def _names_for(table: Table, batch: Batch) -> ColumnNames:
+    return ColumnNames(table, Version.objects.filter(pk=batch.options["version"]))
+
+
+def _check_batch(table: Table, batch: Batch, parts: list[Value]) -> Value:
+    if key := batch.options["key"]:
+        in_turns(table.pk, lambda locked, _: indexes.build_some(locked, _names_for(locked, batch).require(key)))
+    _, result = _checked(_names_for(table, batch), batch.options, [row for part in parts for row in part])
+    return result if result["isTest"] else result | {"saved": _Changes().counts}
+
+
+def _apply_part(table: Table, batch: Batch, given: Value) -> None:
+    """A row that someone has deleted since the check counts as deleted afterwards, so it fails nothing."""
+    request = batch.options | ({"ifMissing": "skip"} if batch.options["ifMissing"] == "fail" else {})
+    if not request["isTest"]:
+        _apply(table, changes := _work_out(_names_for(table, batch), request, given))
+        batch.result["saved"] = {name: batch.result["saved"][name] + count for name, count in changes.counts.items()}
+
+
+batches.KINDS[_BY_A_FLOW] = batches.BatchKind(_check_batch, _apply_part)

@@ -25,9 +25,14 @@ class CellsField(AnyJson):
 
 
 class ColumnSerializer(serializers.ModelSerializer[Column]):
+    formerNames = serializers.SerializerMethodField(help_text="By which flows may still name it.")
+
     class Meta:
         model = Column
-        fields = ["id", "name", "type"]
+        fields = ["id", "name", "type", "formerNames"]
+
+    def get_formerNames(self, column: Column) -> list[str]:  # noqa: N802
+        return [name for name, _ in column.former_names]
 
 
 class TableSerializer(serializers.ModelSerializer[Table]):
@@ -69,6 +74,9 @@ class ChangesSerializer(serializers.Serializer[Any]):
     edit = serializers.ListField(child=EditSerializer(), default=list, max_length=MAX_ROWS_AT_ONCE)
     add = serializers.ListField(child=CellsField(), default=list, max_length=MAX_ROWS_AT_ONCE)
     remove = serializers.ListField(child=RowSerializer(), default=list, max_length=MAX_ROWS_AT_ONCE)
+    asTyped = serializers.BooleanField(
+        default=False, help_text="A person typed the cells, so a text such as 1.200 is asked about."
+    )
 
 
 class ChangedSerializer(serializers.Serializer[Any]):

@@ -1,7 +1,5 @@
-from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
@@ -13,13 +11,16 @@ from rest_framework.response import Response
 from accounts.rights import Right, require, workspace_to_edit, workspaces_of
 from runtime.api.serializers import validated
 from runtime.engine.errors import StepError
+from runtime.engine.values import Value
 from runtime.models import Flow
 from runtime.sentences import as_sentence
+from runtime.tables import editing, structure
 from runtime.tables import serializers as shapes
-from runtime.tables import structure
 from runtime.tables.cells import as_words
-from runtime.tables.editing import Overtaken, apply_changes
 from runtime.tables.models import Table
+from runtime.tables.rows import current
+from runtime.tables.turns import Overtaken, in_turn
+from runtime.uses import uses_of
 
 
 class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Table]):
@@ -42,16 +43,13 @@ class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericV
             return Response({"detail": str(exc)}, 409)
         return super().handle_exception(exc)
 
-    def locked(self) -> Table:
+    def editable(self) -> Table:
         table = self.get_object()
         require(self.request.user, table.workspace_id, Right.EDIT)
-        return get_object_or_404(Table.objects.select_for_update(no_key=True), pk=table.pk)
+        return table
 
-    def reshape(self, change: Callable[[Table], object]) -> Response:
-        with transaction.atomic():
-            change(table := self.locked())
-            table.note_change()
-        return Response(self.get_serializer(table).data)
+    def as_it_now_is(self) -> Value:
+        return self.get_serializer(self.get_object()).data
 
     @extend_schema(request=shapes.NewTableSerializer)
     def create(self, request: Request) -> Response:
@@ -63,37 +61,40 @@ class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericV
     def update(self, request: Request, pk: object) -> Response:
         """Rename the table."""
         name = validated(shapes.TableSerializer, request.data)["name"]
-        return self.reshape(lambda table: setattr(table, "name", name))
 
-    @transaction.atomic
+        def rename(table: Table, _: object) -> None:
+            table.name = name
+            table.note_change()
+
+        in_turn(self.editable().pk, rename)
+        return Response(self.as_it_now_is())
+
     def destroy(self, request: Request, pk: object) -> Response:
-        self.locked().delete()
+        structure.delete_table(self.editable().pk)
         return Response(status=204)
 
     @extend_schema(request=shapes.ColumnSerializer)
     @action(["post"], detail=True)
     def columns(self, request: Request, pk: object) -> Response:
         given = validated(shapes.ColumnSerializer, request.data)
-        return self.reshape(lambda table: structure.add_column(table, **given))
+        structure.add_column(self.editable().pk, **given)
+        return Response(self.as_it_now_is())
 
     @extend_schema(request=shapes.ColumnSerializer)
     @action(["put"], detail=True, url_path="columns/<int:column_id>")
     def column(self, request: Request, pk: object, column_id: int) -> Response:
         """Rename a column or change its type."""
-        given = validated(shapes.ColumnSerializer, request.data)
-
-        def change(table: Table) -> None:
-            column = get_object_or_404(table.columns.all(), pk=column_id)
-            structure.change_column(table, column, given["name"], given.get("type", column.type))
-
-        return self.reshape(change)
+        given, table = validated(shapes.ColumnSerializer, request.data), self.editable()
+        column = get_object_or_404(table.columns.all(), pk=column_id)
+        structure.change_column(table, column, given["name"], given.get("type", column.type))
+        return Response(self.as_it_now_is())
 
     @extend_schema(responses=shapes.TableSerializer)
     @column.mapping.delete
     def remove_column(self, request: Request, pk: object, column_id: int) -> Response:
-        return self.reshape(
-            lambda table: structure.remove_column(table, get_object_or_404(table.columns.all(), pk=column_id))
-        )
+        table = self.editable()
+        structure.remove_column(table.pk, get_object_or_404(table.columns.all(), pk=column_id))
+        return Response(self.as_it_now_is())
 
     @extend_schema(parameters=[shapes.RowQuerySerializer], responses=shapes.RowPageSerializer)
     @action(["get"], detail=True)
@@ -102,22 +103,24 @@ class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericV
         table, query = self.get_object(), validated(shapes.RowQuerySerializer, request.query_params)
         found = table.rows.filter(words__contains=as_words(query["search"])) if query["search"] else table.rows.all()
         page = found.order_by("pk").values("id", "cells")[query["offset"] : query["offset"] + query["limit"]]
-        return Response({"count": found.count() if query["search"] else table.row_count, "results": list(page)})
+        results = [{"id": row["id"], "cells": current(table, row["cells"])} for row in page]
+        return Response({"count": found.count() if query["search"] else table.row_count, "results": results})
 
     @extend_schema(request=shapes.ChangesSerializer, responses=shapes.ChangedSerializer)
     @rows.mapping.post
     def change_rows(self, request: Request, pk: object) -> Response:
         """Edit, add and remove rows, all or nothing. It is refused with 409 if a cell is no longer as you saw it."""
         given = validated(shapes.ChangesSerializer, request.data)
-        with transaction.atomic():
-            changed = apply_changes(table := self.locked(), given["edit"], given["add"], given["remove"])
-        rows = [{"id": row_id, "cells": cells} for row_id, cells in changed.items()]
-        return Response({"table": self.get_serializer(table).data, "rows": rows})
+        table, changes = self.editable(), editing.Changes(edit=given["edit"], add=given["add"], remove=given["remove"])
+        if given["asTyped"]:
+            editing.read_as_typed(table, changes)
+        rows = [{"id": row_id, "cells": cells} for row_id, cells in editing.change_rows(table.pk, changes).items()]
+        return Response({"table": self.as_it_now_is(), "rows": rows})
 
     @extend_schema(responses=shapes.TableUserSerializer(many=True))
     @action(["get"], detail=True)
     def flows(self, request: Request, pk: object) -> Response:
-        """The flows whose published version uses the table."""
+        """The flows whose published version or open runs use the table."""
         table = self.get_object()
-        users = Flow.objects.filter(workspace=table.workspace_id, published__file__contains=str(table.pk))
+        users = Flow.objects.filter(pk__in=[use.flow_id for use in uses_of([table])[table.pk]])
         return Response(shapes.TableUserSerializer(users.order_by("name"), many=True).data)

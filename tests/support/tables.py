@@ -21,3 +21,7 @@ def add_rows(circus, table_id, rows):
 def rows_of(circus, table_id):
     slots, rows = slots_of(circus, table_id), circus.get(f"tables/{table_id}/rows/?limit=100000")["results"]
     return [{name: row["cells"].get(slot) for name, slot in slots.items()} for row in rows]
+
+
+def rename(circus, table_id, name, new_name):
+    circus.expect(200, "PUT", f"tables/{table_id}/columns/{slots_of(circus, table_id)[name]}/", {"name": new_name})

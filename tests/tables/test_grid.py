@@ -97,3 +97,15 @@ def test_a_viewer_only_reads_and_an_outsider_sees_nothing(circus):
     ]:
         viewer.expect(403, method, path + rest, {"name": "B"})
         outsider.expect(404, method, path + rest, {"name": "B"})
+
+
+def test_typed_numbers_and_dates_are_read_as_forms_read_them_and_a_column_settles_its_cells(circus):
+    table = make_table(circus, {"N": "number", "D": "date", "T": "text"})
+    n, d, t = slots_of(circus, table).values()
+    pasted = [{n: "5,50", d: "31.12.2026", t: "1.200"}, {n: "1.200", d: "01.02.2027", t: "5,50"}]
+    assert change(circus, table, add=pasted, asTyped=True)[0] == 200
+    assert [(row["N"], row["D"]) for row in rows_of(circus, table)] == [(5.5, "2026-12-31"), (1200, "2027-02-01")]
+    for cells, advice in [({n: "1.200"}, "Write 1200 for thousands"), ({d: "01/02/2027"}, "2 January 2027 or")]:
+        assert advice in change(circus, table, add=[cells], asTyped=True)[1]["detail"]
+    retyped = circus.expect(400, "PUT", f"tables/{table}/columns/{t}/", {"name": "T", "type": "number"})
+    assert "“1.200” is not clear" in retyped["detail"]

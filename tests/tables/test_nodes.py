@@ -8,7 +8,7 @@ from runtime.tables.cells import digest_of
 from tests.support.approvals import answer, approval, asking, open_requests, request_for
 from tests.support.flows import each, flow, get, node, terminate
 from tests.support.people import outsider_to
-from tests.support.tables import add_rows, make_table, rows_of, slots_of
+from tests.support.tables import add_rows, make_table, rename, rows_of, slots_of
 from tests.support.waiting import until
 
 PRICES = {"SKU": "text", "Price": "number", "Sold out": "boolean"}
@@ -47,21 +47,24 @@ def test_spellings_of_one_moment_are_one_key(circus):
 
 
 @pytest.mark.parametrize("size", ["redis", "postgres"], ids=["sqlite", "postgresql"])
-def test_dates_that_were_indexed_by_their_spelling_are_all_found_after_an_upgrade(installation, size):
+def test_after_an_upgrade_dates_are_found_by_their_moment_and_columns_can_be_renamed(installation, size):
     circus, rows = installation(size), [{"At": "2030-12-31T09:00", "N": 1}, {"At": "2030-12-31 09:00", "N": 2}]
     table = make_table(circus, {"At": "date", "N": "number"}, rows)
     assert found(circus, table, **rows[0]) == rows[:1]
-    slot = slots_of(circus, table)["At"]
+    slot, older = slots_of(circus, table)["At"], circus.publish(one("FIND_ROWS", table, where={"At": rows[0]["At"]}))
     circus.stop()
+    circus.command("migrate", "tables", "0001")
     with circus.database() as database:
+        database.execute("UPDATE tables_column SET is_indexed = TRUE")
         for row_id, row in enumerate(rows, 1):
             entry = f"column_id = {slot} AND row_id = {row_id}"
             database.execute(f"UPDATE tables_indexentry SET digest = {digest_of(row['At'])} WHERE {entry}")
-        database.execute("DELETE FROM django_migrations WHERE name = '0002_dates_by_moment'")
         database.commit()
     circus.start()
     assert found(circus, table, At="2030-12-31T09:00:00") == rows_of(circus, table) == rows
     assert found(circus, table, N=2) == rows[1:]
+    rename(circus, table, "At", "When")
+    assert circus.run(older)["output"]["rows"] == rows
 
 
 def test_finding_the_first_row_takes_found_or_missing_and_follows_edits_by_hand(circus):
@@ -156,8 +159,47 @@ def test_a_table_of_another_workspace_or_an_unknown_column_is_a_problem(circus):
     assert "has no column “Cost”; its columns are SKU, Price, Sold out" in problem["message"]
 
 
-def test_a_published_flow_says_so_when_its_table_has_gone(circus):
+def test_a_table_or_column_that_a_published_flow_needs_is_not_removed(circus):
     table = make_table(circus, PRICES)
-    flows = [circus.publish(one(kind, table)) for kind in ("FIND_ROWS", "ADD_ROWS")]
-    circus.expect(204, "DELETE", f"tables/{table}/")
-    assert all("was deleted" in circus.run(published, {"SKU": "A"})["message"] for published in flows)
+    path, slots = f"tables/{table}/", slots_of(circus, table)
+    look = node("FIND_ROWS", table=table, where={"SKU": "A"}, take="first")
+    price = node("STOP", status="success", output="{{ payload.row.Price }}")
+    published = circus.publish(flow("start > look:found > price", look=look, price=price))
+    rename(circus, table, "Price", "Cost")
+    for rest in ("", f"columns/{slots['SKU']}/", f"columns/{slots['Price']}/"):
+        assert published["name"] in circus.expect(409, "DELETE", path + rest)["detail"]
+    circus.expect(200, "DELETE", f"{path}columns/{slots['Sold out']}/")
+
+
+def test_a_flow_keeps_to_its_columns_whatever_they_are_renamed_to(circus):
+    table = make_table(circus, {"A": "text", "B": "text"})
+    steps = {
+        "named": node("UPDATE_ROWS", table=table, key="A", fields={"A": "{{ payload.A }}", "B": "named"}),
+        "whole": node("ADD_ROWS", table=table),
+        "look": node("FIND_ROWS", table=table, where={"A": "{{ payload.A }}"}),
+        "tell": node("STOP", status="success", output="{{ payload.rows | pick('B') }}"),
+    }
+    file = flow("start > named > whole > look > tell", **steps)
+    published = circus.publish(file)
+    for old, new in [("A", "C"), ("B", "A"), ("C", "B")]:
+        rename(circus, table, old, new)
+    assert circus.run(published, {"A": "1", "B": "whole"})["output"] == ["named", "whole"]
+    assert rows_of(circus, table) == [{"B": "1", "A": "named"}, {"B": "1", "A": "whole"}]
+    assert "COLUMN_RENAMED" in [problem["code"] for problem in circus.get(f"flows/{published['id']}/")["problems"]]
+    for old, new in [("B", "Key"), ("A", "B"), ("Key", "A"), ("A", "Key"), ("B", "Note")]:
+        rename(circus, table, old, new)
+    again = circus.publish(file | {"name": "Again"}, replacing=published)
+    assert circus.run(again, {"A": "2", "B": "whole"})["output"] == ["named", "whole"]
+
+
+def test_a_column_is_not_left_empty_while_a_field_is_left_over(circus):
+    table = make_table(circus, {"Name": "text", "Total": "number"})
+    adding = circus.publish(one("ADD_ROWS", table))
+    for field in ("Total (CHF)", "Betrag"):
+        run = circus.run(adding, {"Name": "Ada", field: 3})
+        assert f"the column “Total”, and the field “{field}”" in run["message"]
+    assert rows_of(circus, table) == []
+    circus.expect(200, "POST", f"tables/{table}/columns/", {"name": "Notes"})
+    run = circus.run(adding, {"Name": "Ada", "Total": "5,50", "source": "web"})
+    assert any("No field is named like “Notes”" in line["message"] for line in circus.log(run))
+    assert rows_of(circus, table) == [{"Name": "Ada", "Total": 5.5, "Notes": None}]
