@@ -4,7 +4,7 @@ A flow uses whatever a setting of one of its nodes names by id, so a new kind of
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -15,10 +15,8 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from runtime.api.refusals import Conflict
-from runtime.engine.plan import Plan
 from runtime.engine.values import Value, load_json
 from runtime.models import Flow, Run, Version
-from runtime.plans import plan_of_version
 from runtime.recovery.models import AlertRule
 
 _MOST_NAMED = 5
@@ -81,17 +79,6 @@ def uses_of(resources: Collection[Resource], *, with_drafts: bool = False) -> di
 def refuse_if_used(resource: Resource, action: str = "deleted") -> None:
     if uses := uses_of([resource])[resource.id]:
         raise InUse(resource.name, action, uses)
-
-
-def refuse_if_part_is_used(resource: Resource, name: str, action: str, needs_part: Callable[[Plan], bool]) -> None:
-    """For a part of a resource, such as a table's column. `needs_part` is asked about each version that uses it."""
-    uses = [
-        use
-        for use in uses_of([resource])[resource.id]
-        if use.flow_id and use.version_id and needs_part(plan_of_version(use.flow_id, use.version_id))
-    ]
-    if uses:
-        raise InUse(name, action, uses)
 
 
 def _files(workspace_id: int, *, with_drafts: bool) -> Iterator[tuple[Use, str]]:

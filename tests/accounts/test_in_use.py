@@ -10,7 +10,7 @@ from runtime.connections.models import StoredConnection
 from runtime.engine.flowfile import read_flow
 from runtime.models import Flow, Run
 from runtime.recovery.models import AlertRule
-from runtime.uses import InUse, UsedBy, refuse_if_part_is_used, uses_of
+from runtime.uses import UsedBy, uses_of
 from tests.support.flows import flow, get, log, node
 
 
@@ -93,13 +93,6 @@ def test_a_connection_is_kept_for_flows_and_alerts_but_not_for_drafts(signed_in,
     assert [use.by for use in uses_of([shop], with_drafts=True)[shop.pk]] == [UsedBy.DRAFT]
     delete_in_admin(signed_in, "connections/storedconnection", shop)
     assert not StoredConnection.objects.exists()
-
-
-def test_a_part_is_kept_only_for_the_versions_that_need_it(publish):
-    publish("Parent", calling(child := publish("Child")))
-    refuse_if_part_is_used(child, "Part", "removed", lambda plan: "WAIT" in plan.node_types)
-    with pytest.raises(InUse, match="“Part” cannot be removed: it is used by the published flow “Parent”"):
-        refuse_if_part_is_used(child, "Part", "removed", lambda plan: "SUB_FLOW" in plan.node_types)
 
 
 def test_admin_deletes_neither_the_admin_at_work_nor_a_workspaces_last_owners(signed_in, ada):
