@@ -65,6 +65,15 @@ def secret_ways(file: FlowFile) -> Iterator[list[str]]:
     return ([node.node_id, *place.path] for node, place in _nodes_and_places(file))
 
 
+def secret_texts(file: FlowFile) -> dict[tuple[str, ...], str]:
+    """What stands at the end of each of those ways: a secret or a mask."""
+    return {(node.node_id, *place.path): place.text_in(node.config) for node, place in _nodes_and_places(file)}
+
+
+def ways_in_clear(file: FlowFile) -> Iterator[tuple[str, ...]]:
+    return (way for way, text in secret_texts(file).items() if MASK not in text)
+
+
 def seal(file: FlowFile, workspace_id: int) -> FlowFile:
     """The file with a mask for every secret. The same secret gets the same mask, so saving again changes nothing."""
     if all(MASK in place.text_in(config) for config, place in _places(file)):
@@ -82,10 +91,10 @@ def seal(file: FlowFile, workspace_id: int) -> FlowFile:
 
 
 def without_secrets(file: FlowFile) -> FlowFile:
-    """The file as it may leave the workspace: each secret's place is empty."""
+    """The file as it may leave the workspace: each secret's place is empty, or holds a mask that stands for nothing."""
     file = file.model_copy(deep=True)
     for config, place in _places(file):
-        place.holder(config)[place.path[-1]] = ""
+        place.holder(config)[place.path[-1]] = place.when_exported
     return file
 
 

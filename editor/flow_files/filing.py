@@ -8,7 +8,7 @@ from runtime.models import Flow
 _FILES = 20
 
 
-def _digest(file: FlowFile) -> str:
+def digest_of_draft(file: FlowFile) -> str:
     """Without positions, which the editor fills in by itself, and pins, which an import keeps."""
     return digest_of(file.model_dump(exclude={"nodes": {"__all__": {"position", "pin"}}}))
 
@@ -16,7 +16,7 @@ def _digest(file: FlowFile) -> str:
 def note_as_filed(flow: Flow, file_digest: str, draft: FlowFile | None) -> None:
     """`draft` is None where the file holds the published version."""
     filed = Filed.objects.filter(flow=flow).first() or Filed(flow=flow)
-    filed.digest = _digest(draft) if draft else filed.digest
+    filed.digest = digest_of_draft(draft) if draft else filed.digest
     filed.file_digests = list(dict.fromkeys([file_digest, *filed.file_digests]))[:_FILES]
     filed.save()
 
@@ -28,6 +28,6 @@ def was_filed(flow: Flow, file_digest: str) -> bool:
 
 def is_kept_elsewhere(flow: Flow, draft: FlowFile) -> bool:
     """In a file, or as the published version."""
-    digest = _digest(draft)
+    digest = digest_of_draft(draft)
     is_filed = Filed.objects.filter(flow=flow, digest=digest).exists()
-    return is_filed or bool(flow.published and _digest(read_flow(flow.published.file)) == digest)
+    return is_filed or bool(flow.published and digest_of_draft(read_flow(flow.published.file)) == digest)

@@ -8,14 +8,17 @@ from editor.flow_files.documents import Document
 from editor.flow_files.json_files import BadFile
 from editor.flow_files.needs import NeededConnection, NeededTable, relinked, texts_in, texts_of
 from runtime.connections.models import StoredConnection
-from runtime.engine.address_parts import inside
 from runtime.engine.errors import StepError
 from runtime.engine.flowfile import FileNode, FlowFile
 from runtime.engine.problems import Problem
+from runtime.engine.redaction import MASK
+from runtime.engine.setting_parts import inside
 from runtime.engine.values import Value
 from runtime.secrets import secret_ways
 from runtime.tables.models import Table
 from runtime.tables.structure import create_table
+
+_LEFT_OUT = ("", MASK)
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ def _table(document: Document, workspace_id: int, text: str, needed: NeededTable
 def _holder(node: FileNode | None, path: list[str]) -> MutableMapping[str, Value] | None:
     part = node.config if node else None
     for name in path[:-1]:
-        part = inside(part, name) if isinstance(part, dict) else None
+        part = inside(part, name) if isinstance(part, MutableMapping) else None
     return part if isinstance(part, MutableMapping) else None
 
 
@@ -97,7 +100,7 @@ def _keep_what_files_leave_out(file: FlowFile, before: FlowFile) -> None:
         node.pin, node.position = node.pin or earlier[node_id].pin, node.position or earlier[node_id].position
     for node_id, *path in secret_ways(before):
         holder, old_holder = _holder(nodes.get(node_id), path), _holder(earlier[node_id], path)
-        if holder and old_holder and holder.get(path[-1]) == "":
+        if holder and old_holder and holder.get(path[-1]) in _LEFT_OUT:
             holder[path[-1]] = old_holder[path[-1]]
 
 
@@ -111,5 +114,5 @@ def _fill_in_secrets(file: FlowFile, ways: Mapping[str, list[str]], variables: M
             if [node_id, *path] not in secret_ways(FlowFile(nodes=[node])):
                 holder[path[-1]] = ""
                 yield _problem(node, path[0], f"“{path[-1]}” would show {variable} to everyone. Use a connection.")
-        elif holder[path[-1]] == "":
+        elif holder[path[-1]] in _LEFT_OUT:
             yield _problem(node, path[0], f"Its secret “{path[-1]}” is not in the file. Set {variable}.")

@@ -22,7 +22,8 @@ from runtime.api.serializers import validated
 from runtime.connections import serializers, signing_in
 from runtime.connections.calling import try_connection
 from runtime.connections.models import StoredConnection
-from runtime.connections.saving import BadSettings, save_connection
+from runtime.connections.offers import offer_for
+from runtime.connections.saving import BadSettings, ChangedMeanwhile, save_connection, split_secrets
 from runtime.connections.uses import signs_in_by_browser
 from runtime.engine.errors import StepError
 from runtime.engine.forms import describe_form
@@ -51,8 +52,10 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
         return serializers.ConnectionSerializer(connections, many=True, context=context).data
 
     def _save(self, stored: StoredConnection, given: dict[str, Value], status: int) -> Response:
+        offer = offer_for(given["from_step"], stored.workspace_id) if "from_step" in given else None
+        offered = offer.credentials if offer and offer.credentials.kind.name == stored.kind else None
         try:
-            stored = save_connection(stored, given["name"], given["settings"], caller(self.request))
+            stored = save_connection(stored, given["name"], given["settings"], caller(self.request), offered)
         except BadSettings as error:
             problems = [{"setting": name, "message": text, "severity": "error"} for name, text in error.mistakes]
             return Response({"detail": str(error), "problems": problems}, 400)
@@ -76,7 +79,10 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
 
     @extend_schema(request=serializers.ConnectionChangeSerializer)
     def update(self, request: Request, pk: str) -> Response:
-        return self._save(self._editable(), validated(serializers.ConnectionChangeSerializer, request.data), 200)
+        stored, given = self._editable(), validated(serializers.ConnectionChangeSerializer, request.data)
+        if given.get("updated_at", stored.updated_at) != stored.updated_at:
+            raise ChangedMeanwhile
+        return self._save(stored, given, 200)
 
     def destroy(self, request: Request, pk: str) -> Response:
         refuse_if_used(stored := self._editable())
@@ -109,6 +115,18 @@ class Connections(viewsets.GenericViewSet[StoredConnection]):
             return Response({"address": signing_in.begin(request, stored)})
         except StepError as error:
             raise Conflict(as_sentence(error.message)) from None
+
+    @extend_schema(request=serializers.StepSerializer, responses=OpenApiTypes.OBJECT)
+    @action(detail=False, methods=["post"])
+    def offer(self, request: Request) -> Response:
+        """For a step that holds a key: the `preset` of a connection, and the step's `config` without the key."""
+        given = validated(serializers.StepSerializer, request.data)
+        require(request.user, given["workspace"], Right.EDIT)
+        if (offer := offer_for(given["config"], given["workspace"])) is None:
+            return Response({"preset": None, "config": given["config"]})
+        found = offer.credentials
+        preset = {"kind": found.kind.name, "name": found.describe(), "settings": split_secrets(found)[0]}
+        return Response({"preset": preset, "config": offer.config})
 
     @extend_schema(request=serializers.CurlSerializer, responses=OpenApiTypes.OBJECT)
     @action(detail=False, methods=["post"])

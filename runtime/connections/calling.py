@@ -10,7 +10,7 @@ from runtime.engine.errors import StepError
 from runtime.hosts import allowed_hosts
 from runtime.outgoing.attempts import Attempt, Site
 from runtime.outgoing.connections import Connections
-from runtime.outgoing.credentials.declaring import Credentials
+from runtime.outgoing.credentials.declaring import NOT_PROVEN, Credentials
 from runtime.sentences import as_sentence
 from runtime.store.threads import read
 
@@ -33,7 +33,7 @@ async def call(workspace_id: int, work: Callable[[Attempt], Awaitable[T]]) -> T:
     return results[0]
 
 
-async def try_connection(stored: StoredConnection) -> dict[str, bool | str]:
+async def try_connection(stored: StoredConnection) -> dict[str, bool | str | None]:
     async def work(attempt: Attempt) -> str:
         connection = await attempt.use(Connections).open(str(stored.pk), Credentials)
         return await connection.settings.test(connection, attempt)
@@ -43,4 +43,4 @@ async def try_connection(stored: StoredConnection) -> dict[str, bool | str]:
     except StepError as error:
         if error.code == "NODE_TIMEOUT":
             error.message += "; check the address, and any port and encryption"
-        return {"works": False, "message": as_sentence(error.message)}
+        return {"works": None if error.code == NOT_PROVEN else False, "message": as_sentence(error.message)}

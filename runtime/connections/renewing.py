@@ -17,6 +17,7 @@ from runtime.engine.errors import StepError
 from runtime.outgoing.connections import Connection
 from runtime.outgoing.credentials.web import OAuth2
 from runtime.outgoing.oauth import newer_tokens
+from runtime.outgoing.timeouts import Timeout
 from runtime.store.threads import patiently, read, write
 
 _EXCHANGE_SECONDS = 20
@@ -59,9 +60,13 @@ async def _renew_if_free(workspace_id: int, connection: Connection[OAuth2]) -> b
         return False
     changes: dict[str, object] = {"renewing_until": 0}
     try:
-        async with asyncio.timeout(_EXCHANGE_SECONDS):
+        async with Timeout(_EXCHANGE_SECONDS):
             tokens = await call(workspace_id, partial(newer_tokens, connection))
         changes |= {"encrypted_tokens": encrypt_tokens(tokens), "revision": F("revision") + 1}
+    except StepError as error:
+        if error.details.get("is_signed_out"):  # So that the connection shows that it needs someone to sign in.
+            changes["encrypted_tokens"] = ""
+        raise
     finally:
         await patiently(write, lambda _: unchanged.update(**changes))
     return True

@@ -7,17 +7,23 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from accounts.models import User
+from runtime.api.refusals import Conflict
 from runtime.connections.models import StoredConnection
 from runtime.connections.opening import stored_secrets
 from runtime.connections.uses import signs_in_by_browser
 from runtime.engine.errors import StepError
-from runtime.engine.forms import complaints
+from runtime.engine.forms import complaints, form_fields
 from runtime.engine.redaction import MASK
 from runtime.engine.values import Value, dump_json, shorten
 from runtime.outgoing.credentials import KINDS
 from runtime.outgoing.credentials.declaring import Credentials
 from runtime.secrets import encrypt
 from runtime.sentences import as_sentence
+
+
+class ChangedMeanwhile(Conflict):
+    def __init__(self) -> None:
+        super().__init__("Someone changed this connection after you opened it, so nothing was saved. Open it again.")
 
 
 class BadSettings(Exception):
@@ -27,9 +33,11 @@ class BadSettings(Exception):
         self.mistakes = mistakes
 
 
-def save_connection(stored: StoredConnection, name: str, typed: dict[str, Value], author: User) -> StoredConnection:
-    """In `typed`, a mask stands for the secret that is stored."""
-    changes = _changes(stored, typed, author)
+def save_connection(
+    stored: StoredConnection, name: str, typed: dict[str, Value], author: User, offered: Credentials | None = None
+) -> StoredConnection:
+    """In `typed`, a mask stands for the secret that is stored or, in a new connection, for that of `offered`."""
+    changes = _changes(stored, typed, author, offered)
     changes["name"] = name or shorten(changes["summary"], 100)
     if stored._state.adding:
         return StoredConnection.objects.create(workspace_id=stored.workspace_id, kind=stored.kind, **changes)
@@ -38,28 +46,39 @@ def save_connection(stored: StoredConnection, name: str, typed: dict[str, Value]
     if "encrypted_tokens" in changes:
         changes |= {"revision": F("revision") + 1, "renewing_until": 0}
     if not as_judged.update(**changes, updated_at=timezone.now()):
-        raise BadSettings([(None, "Someone else changed this connection just now. Open it again.")])
+        raise ChangedMeanwhile
     stored.refresh_from_db()
     return stored
 
 
-def _changes(stored: StoredConnection, typed: dict[str, Value], author: User) -> dict[str, Value]:
-    kind, before = KINDS[stored.kind], None
-    labels, earlier = kind.secret_fields(), stored_secrets(stored) or {}
+def split_secrets(settings: Credentials) -> tuple[dict[str, Value], dict[str, str]]:
+    """The settings as anyone may see them, and what their masks stand for."""
+    data = settings.model_dump(by_alias=True, exclude_defaults=True)
+    secrets = {setting: data[setting] for setting in settings.hidden_fields() if setting in data}
+    return data | dict.fromkeys(secrets, MASK), secrets
+
+
+def _changes(
+    stored: StoredConnection, typed: dict[str, Value], author: User, offered: Credentials | None
+) -> dict[str, Value]:
+    kind, before = KINDS[stored.kind], offered
+    earlier = split_secrets(offered)[1] if offered else stored_secrets(stored) or {}
     if not stored._state.adding:
         with suppress(ValidationError):
             before = kind.model_validate(stored.settings | earlier)
+    labels = {setting: form.label for setting, _, form in form_fields(kind)}
     kept = [setting for setting in labels if MASK in str(typed.get(setting))]
-    if lost := [setting for setting in kept if setting not in earlier]:
+    if lost := [setting for setting in kept if setting not in earlier or typed[setting] != MASK]:
         raise BadSettings([(setting, f"“{labels[setting]}” is not stored. Enter it again.") for setting in lost])
     settings = _read(kind, typed | {setting: earlier[setting] for setting in kept})
-    data = settings.model_dump(by_alias=True, exclude_defaults=True)
-    secrets = {setting: data[setting] for setting in labels if setting in data}
+    shown, secrets = split_secrets(settings)
     changes: dict[str, Value] = {
         "summary": _describe(settings),
-        "settings": data | dict.fromkeys(secrets, MASK),
+        "settings": shown,
         "encrypted_secrets": encrypt(dump_json(secrets).decode()),
     }
+    if stored._state.adding:
+        changes["set_by_admin"] = author.is_superuser
     if before is None or before.destination() != settings.destination():
         if kept:
             reason = "You changed where or how it is sent, so enter it again."

@@ -18,6 +18,9 @@ class ConnectionUseSerializer(s.Serializer[Any]):
 class ConnectionChangeSerializer(s.Serializer[Any]):
     name = s.CharField(max_length=100, allow_blank=True, default="", help_text="By default, where it leads.")
     settings = s.DictField(help_text="As its kind's fields say. A secret reads as ••••; send that back to keep it.")
+    updatedAt = s.DateTimeField(
+        source="updated_at", required=False, help_text="Send back what you read, to get 409 if someone has saved since."
+    )
 
 
 class ConnectionSerializer(ConnectionChangeSerializer):
@@ -29,7 +32,9 @@ class ConnectionSerializer(ConnectionChangeSerializer):
     signIn = s.SerializerMethodField(help_text="`needed` or `done` where a person signs in through OAuth 2.")
     canEdit = s.SerializerMethodField()
     uses = s.SerializerMethodField()
-    updatedAt = s.DateTimeField(source="updated_at", read_only=True)
+    fromStep = s.DictField(
+        source="from_step", write_only=True, required=False, help_text="The settings of the step that has the secret."
+    )
 
     def get_signIn(self, stored: StoredConnection) -> str | None:  # noqa: N802
         return ("needed" if needs_sign_in(stored) else "done") if signs_in_by_browser(stored) else None
@@ -48,8 +53,13 @@ class ConnectionSerializer(ConnectionChangeSerializer):
 
 
 class ConnectionTestSerializer(s.Serializer[Any]):
-    works = s.BooleanField()
+    works = s.BooleanField(allow_null=True, help_text="Null if the test proves nothing either way.")
     message = s.CharField()
+
+
+class StepSerializer(s.Serializer[Any]):
+    workspace = s.IntegerField()
+    config = s.DictField()
 
 
 class CurlSerializer(s.Serializer[Any]):

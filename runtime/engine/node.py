@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
-from runtime.engine.address_parts import inside
 from runtime.engine.effects import ERROR, NEXT, Act, Status
 from runtime.engine.forms import Settings, form_fields
 from runtime.engine.formulas.words import Words
+from runtime.engine.redaction import MASK
+from runtime.engine.setting_parts import inside
 from runtime.engine.templates import Templates
 from runtime.engine.values import Value, as_text
 
@@ -57,13 +58,20 @@ class SecretPlace:
     """Where in a node's settings a secret stands."""
 
     path: tuple[str, ...]
-    """It may lead into an address, to one of its parts."""
+    """It may lead into a list, or to a part of an address or a text."""
     host: str = ""
     """It may be sent here alone, and is asked for again if this changes."""
     former_host: str = ""
     """What a stored mask may be bound to instead, while the address still shows its password."""
     is_guess: bool = False
     """It may be no secret, so it is hidden in the flow, and left as it is in replies."""
+    is_data: bool = False
+    """It stands in a path or a body, where an empty value would make another request rather than a refused one."""
+
+    @property
+    def when_exported(self) -> str:
+        """A bare mask keeps the flow from running until the value is entered again."""
+        return MASK if self.is_guess or self.is_data else ""
 
     def holder(self, config: MutableMapping[str, Value]) -> MutableMapping[str, Value]:
         for name in self.path[:-1]:
@@ -71,8 +79,9 @@ class SecretPlace:
         return config
 
     def text_in(self, config: dict[str, Value]) -> str:
-        """A key of digits alone may have been typed as a number."""
-        return as_text(self.holder(config)[self.path[-1]])
+        """A key of digits alone may have been typed as a number, and as a formula it stays one."""
+        typed = self.holder(config)[self.path[-1]]
+        return typed if isinstance(typed, str) else f"{{{{ {as_text(typed)} }}}}"
 
 
 @dataclass(frozen=True)
@@ -109,6 +118,10 @@ class Node(Settings):
         return None
 
     def overlaps_passes(self) -> bool:
+        return False
+
+    def keys_rows(self) -> bool:
+        """It gives rows keys that last from run to run, so that a later run can learn what was done for a row."""
         return False
 
     def flows_called(self) -> tuple[str, ...]:

@@ -12,10 +12,10 @@ from runtime.engine.errors import BadFormula, StepError
 from runtime.engine.flowfile import FileNode, FileWire, FlowFile, Pin
 from runtime.engine.forms import Settings, complaints
 from runtime.engine.formulas.expressions import EVERY_NODE
-from runtime.engine.node import Example, Kind, Node
+from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.plan import TOOK, Plan, PlannedNode, Port, Wire
 from runtime.engine.problems import Problem
-from runtime.engine.redaction import MASK
+from runtime.engine.redaction import MASK, MayBeData, Redactor, as_password
 from runtime.engine.scope import Scope
 from runtime.engine.settings import FlowSettings, StepSettings
 from runtime.engine.templates import Templates, has_formula, secrets_in_formulas
@@ -117,8 +117,7 @@ class _Planner:
                 self.plan.problems.append(Problem("BAD_CONFIG", node.node_id, message, setting=place.path[0]))
                 return None
             place.holder(config)[name] = secret
-            if not place.is_guess:  # In an address it is typed with escapes, and a service repeats it without.
-                self.plan.secrets += *{secret, unquote(secret), unquote_plus(secret)}, *secrets_in_formulas(secret)
+            self.plan.secrets += _texts_to_mask(secret, place)
         return config
 
     def _compile(self, node: PlannedNode, model: type[Node], config: Value) -> None:
@@ -130,7 +129,8 @@ class _Planner:
         except BadFormula as error:
             source = templates.last_source
             is_secret = any(each in source if has_formula(each) else each == source for each in self.plan.secrets)
-            message = "A hidden value holds a formula that cannot be read. Enter it again." if is_secret else error
+            said = Redactor(self.plan.secrets).text(str(error))
+            message = "A hidden value holds a formula that cannot be read. Enter it again." if is_secret else said
             setting = setting_holding(config, source)
             self.plan.problems.append(Problem("BAD_EXPRESSION", node.node_id, f"{node.name}: {message}", None, setting))
         else:
@@ -154,6 +154,16 @@ class _Planner:
             instead = ports and f", or draw it from one that it has: {ports}"
             message = f"{source.name} has no port “{shorten(name, 40)}”. Remove that wire{instead}."
             self.plan.problems.append(Problem("UNKNOWN_PORT", source.node_id, message, name))
+
+
+def _texts_to_mask(secret: str, place: SecretPlace) -> list[str]:
+    """In an address a secret is typed with escapes, and a service repeats it without."""
+    written = secrets_in_formulas(secret)
+    texts = [*{secret, unquote(secret), unquote_plus(secret)}, *written]
+    if place.is_guess:
+        return [MayBeData(text) for text in texts]
+    # Of several texts in a formula, most are ordinary values that stand beside the key.
+    return [as_password(text) for text in texts] if len(written) > 1 or "pass" in place.path[-1].lower() else texts
 
 
 def setting_holding(config: Mapping[str, Value], template: str) -> str | None:

@@ -11,12 +11,12 @@ from runtime.engine.values import Value, dump_json, load_json
 
 MASK = "••••"
 
-# Anything shorter would also be found by chance in people's own data.
+# Anything shorter is also found by chance, even in a message.
 _MIN_CHARACTERS = 8
 
 _WORD = r"[^\W\d_]{2,15}+"
 _ONE_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]{1,14}|[A-Z]{2,15}")
-_EVERYDAY = re.compile(rf"{_WORD}(?:[ ._-]{_WORD}){{0,2}}(?:[ ._-]?\d{{1,6}})?[!?.]?|[\d./-]{{1,14}}|\S+@\S+\.{_WORD}")
+_EVERYDAY = re.compile(rf"{_WORD}(?:[ ./_-]{_WORD}){{0,2}}(?:[ ._-]?\d{{1,6}})?[!?.]?|[\d./-]{{1,14}}|\S+@\S+\.{_WORD}")
 _CREDENTIAL_NAME = r"(?i:pass(?:word|wd|phrase)?|pwd|secret|token|api[-_ ]?key|authorization|bearer)"
 _ENDS_IN_A_CREDENTIAL_NAME = re.compile(rf"{_CREDENTIAL_NAME}$")
 _LEADS_TO_A_CREDENTIAL = re.compile(
@@ -39,7 +39,7 @@ class MayBeData(str):
 
 def as_password(text: str) -> str:
     """People choose passwords, unlike keys, and often choose words, names, dates and numbers."""
-    return MayBeData(text) if _EVERYDAY.fullmatch(text.strip()) else text
+    return MayBeData(text) if len(text) < _MIN_CHARACTERS or _EVERYDAY.fullmatch(text.strip()) else text
 
 
 class _Secret:
@@ -55,12 +55,11 @@ class _Secret:
         return re.compile("|".join([*map(re.escape, self._encoded), escaped]))
 
     def masked(self, text: str, *, in_data: bool) -> str:
+        needs_a_name = self.may_be_data and (in_data or len(self.text) < _MIN_CHARACTERS)
+
         def mask(found: re.Match[str]) -> str:
-            start = found.start()
-            is_data = (
-                in_data and self.may_be_data and not _LEADS_TO_A_CREDENTIAL.search(text[max(start - 60, 0) : start])
-            )
-            return found[0] if is_data else MASK
+            before, after = text[max(found.start() - 60, 0) : found.start()], text[found.end() : found.end() + 1]
+            return found[0] if needs_a_name and (after.isalnum() or not _LEADS_TO_A_CREDENTIAL.search(before)) else MASK
 
         masked = self._pattern.sub(mask, text) if any(trace in text for trace in self.traces) else text
         return text if masked == text else masked  # An untouched text keeps its class, and so a reply its bytes.
@@ -102,7 +101,7 @@ def _secrets_in(secret: str) -> list[_Secret]:
     return [
         _Secret(text, may_be_data=isinstance(secret, MayBeData) or _ONE_WORD.fullmatch(text) is not None)
         for text in (whole, bare[1] if bare else "")
-        if len(text) >= _MIN_CHARACTERS
+        if len(text) >= _MIN_CHARACTERS or (text and isinstance(secret, MayBeData))
     ]
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal, Self
 
@@ -25,10 +24,20 @@ from runtime.outgoing.addresses import (
 )
 from runtime.outgoing.connections import connection_form
 from runtime.outgoing.credentials.web import Web
-from runtime.outgoing.fetching import READING_METHODS, SAFE_METHODS, for_page, perform_request, with_its_bytes
+from runtime.outgoing.data_secrets import secrets_in_data
+from runtime.outgoing.fetching import (
+    READING_METHODS,
+    SAFE_METHODS,
+    for_page,
+    perform_request,
+    with_changes,
+    with_its_bytes,
+)
 from runtime.outgoing.headers import (
     check_header_name,
     header_value,
+    hidden_headers,
+    holds_credential,
     is_typed_credential,
     name_from_data,
     names_a_host,
@@ -60,7 +69,7 @@ class HttpRequest(Node):
         summary="Call a web service",
         help="Sends a request and passes on the reply's status, headers and body. A status of 400 or more is an "
         "error. A POST or PATCH that may have arrived is never sent twice, unless you mark it as safe to repeat. "
-        "GET and HEAD send no data. Keys and tokens typed into a header are stored encrypted.",
+        "GET and HEAD send no data. Keys and tokens typed into it are stored encrypted.",
         synonyms=(
             "api",
             "fetch",
@@ -168,9 +177,12 @@ class HttpRequest(Node):
         host = host_of(url := as_text(config.get("url"))) or f"/{as_text(config.get('connection'))}"
         yield from secrets_in_address(config, host)
         for path in secrets_in_query(config.get("query")):
-            yield SecretPlace(("query", *path), host, is_guess=any(map(is_guess, path)))
-        for path in secrets_among(config.get("headers")):
-            yield SecretPlace(("headers", *path), host, origin if (origin := origin_of(url)) != host else "")
+            yield SecretPlace(("query", *path), host, is_guess=any(map(is_guess, path[:1])))
+        former_host = origin if (origin := origin_of(url)) != host else ""
+        for path, may_be_data in hidden_headers(config.get("headers")):
+            yield SecretPlace(("headers", *path), host, former_host, is_guess=may_be_data)
+        for setting in ("json", "form", "file"):
+            yield from secrets_in_data(config, setting, host)
 
     def compile(self, templates: Templates) -> Act:
         method_of = templates.choice(self.method, _METHODS)
@@ -184,7 +196,7 @@ class HttpRequest(Node):
             request = {
                 "method": (method := method_of(scope)),
                 "url": str(address := address_of(scope)),
-                "headers": headers_of(scope),
+                "headers": (headers := headers_of(scope)),
                 "json": None,
                 **extras,
             }
@@ -193,7 +205,16 @@ class HttpRequest(Node):
             if self.save_as:
                 request["saveAs"] = file_name(scope)
             is_safe = method in SAFE_METHODS or repeat_safe(scope)
-            call = Call(perform_request, request, summary_of(method, address), is_safe)
+            # A token may be new in each try, and the request still the same.
+            plain_headers = {name: text for name, text in headers.items() if not holds_credential(name, text)}
+            call = Call(
+                perform_request,
+                request,
+                summary_of(method, address),
+                is_safe,
+                changes=method in {"PUT", "DELETE"},
+                subject=request | {"headers": plain_headers},
+            )
             if self.paging:
                 warn = partial(scope.log, templates.node_id, level="warning")
                 return (
@@ -253,4 +274,4 @@ def _get_page(call: Call, paging: RequestPaging, place: Place, page: int) -> Gen
         data = {"content": paging.in_data(request["content"], place.marker)}
     else:
         data = {"json": checked_json(paging.in_data(load_json(request["json"] or "{}"), place.marker)).decode()}
-    return (yield for_page(replace(call, request=request | data), URL(request["url"], encoded=True), page))
+    return (yield for_page(with_changes(call, data), URL(request["url"], encoded=True), page))

@@ -1,4 +1,3 @@
-import asyncio
 import ipaddress
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -16,6 +15,7 @@ from runtime.engine.templates import Templates
 from runtime.engine.values import Value, as_text, dump_json
 from runtime.outgoing.attempts import Attempt
 from runtime.outgoing.http import Request, parse_address, send
+from runtime.outgoing.timeouts import Timeout
 
 
 def _is_loopback(host: str) -> bool:
@@ -78,7 +78,7 @@ class NotifyTerminal(Node):
             headers = {"Content-Type": "application/json", "Idempotency-Key": attempt.idempotency_key}
             request = Request("POST", address, headers, dump_json(body), is_fixed=True)
             try:
-                async with asyncio.timeout(self.timeout_ms / 1000):
+                async with Timeout(self.timeout_ms / 1000):
                     await send(request, attempt)
             except TimeoutError:
                 raise StepError(f"{address.host} did not answer within {self.timeout_ms} ms", "NODE_TIMEOUT") from None
@@ -88,7 +88,7 @@ class NotifyTerminal(Node):
             own_text = payload.get("text") if isinstance(payload, dict) else None
             text = self.text or as_text(payload if own_text is None else own_text)
             try:
-                yield Call(post, {"text": text}, f"Post a message to {address.host}", safe_to_repeat=True)
+                yield Call(post, {"text": text}, f"Post a message to {address.host}", safe_to_repeat=True, changes=True)
             except StepError as error:
                 if self.failure_mode == "ERROR":
                     raise

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from runtime.engine.address_parts import PASSWORD, USER, parts_of
+from runtime.engine.address_parts import PASSWORD, PATH_PART, USER, parts_of
 from runtime.engine.node import SecretPlace
 from runtime.engine.redaction import MASK
 from runtime.engine.templates import has_formula
 from runtime.engine.values import Value, as_text
 from runtime.outgoing.addresses import origin_of
 from runtime.outgoing.headers import holds_typed_text
+from runtime.outgoing.key_shapes import is_key_in_field, is_key_in_path, is_surely_key_in_path, plain_name
 
 MAX_SECRETS = 50
 """In one address. Each that is replaced has the address read again."""
@@ -25,20 +26,16 @@ _LIKE_A_KEY = re.compile(r"(?=[\w%+=-]{20,}+$)(?=\D*+\d).*?(?!\d{12})[A-Za-z0-9]
 _TYPED_IN_A_FORMULA = re.compile(r"""(?<![\w-])([\w-]{1,200}+)["']?\s*+:\s*+["']([^"']*+)""")
 
 
-def _word(name: str) -> str:
-    return re.sub(r"[^a-z]", "", name.lower())
-
-
 def is_guess(name: str) -> bool:
     """It was hidden for its looks, so it may be a record's own key, which a reply must keep."""
-    return name == USER or _word(name) in _BY_ITS_VALUE
+    return not _CREDENTIAL.search(plain_name(name))
 
 
 def is_typed_key(name: str, value: Value) -> bool:
-    """Whether a parameter of a query holds a credential, or its mask."""
+    """Whether a parameter of a query, or a field of the data, holds a credential, or its mask."""
     text = "" if isinstance(value, bool | list | dict) else as_text(value)
-    word = _word(name)
-    if MASK in text or (word in _BY_ITS_VALUE and _LIKE_A_KEY.match(text)):
+    word = plain_name(name)
+    if MASK in text or (word in _BY_ITS_VALUE and _LIKE_A_KEY.match(text)) or is_key_in_field(name, text):
         return True
     return bool(_CREDENTIAL.search(word)) and text.lower() not in {"true", "false"} and holds_typed_text(text)
 
@@ -47,19 +44,30 @@ def secrets_in_query(query: Value) -> Iterator[tuple[str, ...]]:
     """The paths to the credentials in a setting of names and values."""
     if isinstance(query, str) and (MASK in query or any(is_typed_key(*p) for p in _TYPED_IN_A_FORMULA.findall(query))):
         yield ()
-    if isinstance(query, dict):
-        yield from ((name,) for name, value in query.items() if is_typed_key(name, value))
+    for name, value in query.items() if isinstance(query, dict) else ():
+        if isinstance(value, list):
+            yield from ((name, str(at)) for at, member in enumerate(value) if is_typed_key(name, member))
+        elif is_typed_key(name, value):
+            yield (name,)
 
 
-def _is_secret(name: str, text: str) -> bool:
+def _is_secret(address: str, name: str, part: slice) -> bool:
+    text = address[part]
+    if name.startswith(PATH_PART):
+        return MASK in text or is_key_in_path(_before(address, part), text)
     if name in {USER, PASSWORD}:  # A formula here has a say in the host, so it must stay part of what is bound.
         return not has_formula(text) and (bool(text) if name == PASSWORD else is_typed_key("key", text))
     return is_typed_key(name, text)
 
 
+def _before(address: str, segment: slice) -> str:
+    """Without a password, so that it is the same whether the address holds that or its mask."""
+    return address[: segment.start - 1].rpartition("@")[2][-500:]
+
+
 def _secrets_in(address: str) -> dict[str, slice]:
     """From the last to the first, so that replacing one leaves those still to come where they are."""
-    found = [(name, part) for name, part in parts_of(address).items() if _is_secret(name, address[part])]
+    found = [(name, part) for name, part in parts_of(address).items() if _is_secret(address, name, part)]
     return dict(reversed(found[:MAX_SECRETS]))
 
 
@@ -70,8 +78,17 @@ def host_of(address: str) -> str:
     return origin_of(address)
 
 
+def secret_parts_of(address: str) -> dict[str, bool]:
+    """Their names, each with whether it is a guess."""
+    return {
+        name: not is_surely_key_in_path(_before(address, part)) if name.startswith(PATH_PART) else is_guess(name)
+        for name, part in _secrets_in(address).items()
+    }
+
+
 def secrets_in_address(config: Mapping[str, Value], host: str = "") -> Iterator[SecretPlace]:
     """Those in the setting `url`."""
     if isinstance(address := config.get("url"), str):
         host = host or host_of(address)
-        yield from (SecretPlace(("url", name), host, is_guess=is_guess(name)) for name in _secrets_in(address))
+        for name, may_be_data in secret_parts_of(address).items():
+            yield SecretPlace(("url", name), host, is_guess=may_be_data, is_data=name.startswith(PATH_PART))

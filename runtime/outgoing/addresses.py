@@ -6,12 +6,15 @@ from urllib.parse import quote, unquote, urlencode
 
 from yarl import URL
 
+from runtime.engine.address_parts import PASSWORD, USER, parts_of
 from runtime.engine.errors import StepError
 from runtime.engine.formulas.comparing import paid_text
+from runtime.engine.redaction import MASK
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates, has_formula
 from runtime.engine.values import Value, as_text, shorten, wrong_value
 from runtime.outgoing.http import parse_address
+from runtime.outgoing.key_shapes import is_key_in_path
 
 _ORIGIN = re.compile(r"(?:[A-Za-z]+://)?(?:\{\{.*?\}\}|[^/?#])*+", re.DOTALL)
 _PART_OF_A_HOST = re.compile(r"[\w.:-]*")
@@ -31,12 +34,21 @@ def origin_of(template: str) -> str:
 
 def summary_of(method: str, address: URL) -> str:
     """Without the parts that may hold a secret."""
-    shown = str(address.with_user(None).with_query(None).with_fragment(None))
+    shown = _without_keys(str(address.with_user(None).with_query(None).with_fragment(None)))
     return shorten(f"{method} {shown.removeprefix(BELOW_CONNECTION)}", 200)
 
 
 def address_in_words(address: str) -> str:
-    return address.partition("?")[0].rpartition("://")[2].rpartition("@")[2]
+    parts = parts_of(address)
+    start = parts.get(PASSWORD, parts[USER]).stop + 1 if USER in parts else 0
+    return _without_keys(address[start:].partition("?")[0]).rpartition("://")[2]
+
+
+def _without_keys(address: str) -> str:
+    def shown(segment: re.Match[str]) -> str:
+        return MASK if is_key_in_path(address[: segment.start() - 1][-500:], segment[0]) else segment[0]
+
+    return re.sub(r"(?<=[^/]/)[^/]+|(?<=^/)[^/]+", shown, address.partition("#")[0])
 
 
 def check_typed_address(template: str) -> str:

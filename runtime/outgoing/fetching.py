@@ -12,7 +12,6 @@ from runtime.engine.redaction import Redactor
 from runtime.engine.values import MAX_JSON_BYTES, FileText, Value
 from runtime.outgoing.addresses import BELOW_CONNECTION
 from runtime.outgoing.attempts import Attempt
-from runtime.outgoing.blocking import in_thread
 from runtime.outgoing.bodies import encode_body
 from runtime.outgoing.connections import Connections
 from runtime.outgoing.credentials.web import Web
@@ -24,7 +23,6 @@ from runtime.outgoing.signing import send_signed
 SAFE_METHODS = frozenset({"GET", "HEAD", "PUT", "DELETE"})
 READING_METHODS = frozenset({"GET", "HEAD"})
 MAX_DOCUMENT_BYTES = 10 * 1024 * 1024
-_QUICKLY_READ_BYTES = 256 * 1024
 
 
 async def fetch(
@@ -66,7 +64,7 @@ async def perform_request(request: Value, attempt: Attempt) -> Value:
         file = await attempt.use(Files).write(request["saveAs"], reply.media_type, data)
         return {"status": reply.status, "headers": reply.headers, "body": file}
     read = partial(reply.content, has_acted=request["method"] not in READING_METHODS)
-    content = read() if len(reply.body) <= _QUICKLY_READ_BYTES else await in_thread(read)
+    content = await attempt.compute(len(reply.body), read)
     result = {"status": reply.status, "headers": reply.headers, "body": content}
     if isinstance(content, FileText):
         # Masked before it becomes base64, which a mask would spoil.
@@ -77,10 +75,12 @@ async def perform_request(request: Value, attempt: Attempt) -> Value:
     return result
 
 
+def with_changes(call: Call, changes: dict[str, Value]) -> Call:
+    return replace(call, request=call.request | changes, subject=call.subject and call.subject | changes)
+
+
 def for_page(call: Call, address: URL, page: int) -> Call:
-    return replace(
-        call, request=call.request | {"url": str(address), "page": page}, summary=f"{call.summary}, page {page}"
-    )
+    return replace(with_changes(call, {"url": str(address), "page": page}), summary=f"{call.summary}, page {page}")
 
 
 def with_its_bytes(reply: Value) -> Value:

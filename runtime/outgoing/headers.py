@@ -9,6 +9,7 @@ from runtime.engine.formulas.syntax import parse_template
 from runtime.engine.redaction import MASK
 from runtime.engine.templates import secrets_in_formulas
 from runtime.engine.values import Value, as_text, wrong_value
+from runtime.outgoing.key_shapes import is_key_in_header, names_a_record
 
 _SURELY_CREDENTIAL = re.compile(
     r"authorization|cookie|(?<!page-)token|secret|passw|signature|credential|^(x-)?(key|auth)$|-auth$"
@@ -69,6 +70,17 @@ def secrets_among(headers: Value) -> Iterator[tuple[str, ...]]:
         text = "" if isinstance(value, bool | list | dict) else as_text(value)
         if MASK in text or (holds_credential(name, text) and holds_typed_text(text)):
             yield (name,)
+
+
+def hidden_headers(headers: Value) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """Those of `secrets_among`, and what only looks like a key under any name. Each with whether it is a guess."""
+    sure = set(secrets_among(headers))
+    if isinstance(headers, str) and (sure or any(is_key_in_header("", text) for text in secrets_in_formulas(headers))):
+        yield (), False
+    for name, value in headers.items() if isinstance(headers, dict) else ():
+        texts = [value, *secrets_in_formulas(value)] if isinstance(value, str) else []
+        if (name,) in sure or any(is_key_in_header(name, text) for text in texts):
+            yield (name,), names_a_record(name) and not is_credential(name)
 
 
 def names_a_host(name: str) -> bool:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote_plus, urlencode
 
@@ -17,7 +18,7 @@ from runtime.charsets import decode, is_text_type
 from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.redaction import MayBeData, Redactor
 from runtime.engine.values import MAX_JSON_BYTES, BadJson, FileText, Value, parse_json, shorten
-from runtime.outgoing.attempts import Attempt
+from runtime.outgoing.attempts import LARGE_BYTES, Attempt
 from runtime.outgoing.bodies import with_fields
 from runtime.outgoing.reasons import reason_in
 
@@ -196,15 +197,17 @@ def with_query(address: URL, query: dict[str, str]) -> URL:
 
 async def _read(response: ClientResponse, attempt: Attempt, max_bytes: int) -> bytes:
     limit = max_bytes if response.ok else _MAX_REFUSAL_BYTES
-    body = bytearray()
-    async for chunk in response.content.iter_any():
-        body += chunk
-        if len(body) > limit:
-            if response.ok:
-                raise TooLarge(f"the reply is larger than {limit >> 20} MiB; ask the service for less at a time")
-            break
-        attempt.made_progress()
-    return bytes(body)
+    with SpooledTemporaryFile(LARGE_BYTES) as body:  # A large one waits on the disk until there is memory for it.
+        async for chunk in response.content.iter_any():
+            body.write(chunk)
+            if body.tell() > limit:
+                if response.ok:
+                    raise TooLarge(f"the reply is larger than {limit >> 20} MiB; ask the service for less at a time")
+                break
+            attempt.made_progress()
+        await attempt.make_room(body.tell())
+        body.seek(0)
+        return body.read()
 
 
 def _headers(received: Any) -> dict[str, str]:

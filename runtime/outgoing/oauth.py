@@ -15,8 +15,9 @@ from runtime.outgoing.credentials.web import OAuth2, basic_token
 from runtime.outgoing.http import Access, Request, parse_address, send, with_query
 
 _EARLY_SECONDS = 60
+_SIGNED_OUT = ("invalid_grant", "bad_refresh_token", "invalid_refresh_token")
 _FIXES = {
-    "invalid_grant": "sign in again on the Connections page",
+    **dict.fromkeys(_SIGNED_OUT, "sign in again on the Connections page"),
     "invalid_client": "check its client ID and secret, and how the secret is sent",
     "invalid_scope": "check its scopes",
 }
@@ -47,7 +48,7 @@ async def newer_tokens(connection: Connection[OAuth2], attempt: Attempt) -> Toke
         return await _ask(connection, {"grant_type": "client_credentials", **_scope(connection.settings)}, attempt)
     if not connection.tokens.refresh:
         message = f"the connection “{connection.name}” is not signed in; sign in on the Connections page"
-        raise StepError(message, "NOT_SIGNED_IN", permanent=True)
+        raise StepError(message, "NOT_SIGNED_IN", permanent=True, is_signed_out=not connection.tokens.are_fresh)
     return await _ask(connection, {"grant_type": "refresh_token", "refresh_token": connection.tokens.refresh}, attempt)
 
 
@@ -100,4 +101,4 @@ def _refusal(connection: Connection[OAuth2], said: dict[str, Value], otherwise: 
     cause = shorten(as_text(said.get("error_description")) or code or otherwise, 1000)
     fix = f"; {_FIXES[code]}" if code in _FIXES else ""
     message = f"the connection “{connection.name}” got no token ({cause}){fix}"
-    return StepError(message, "NOT_SIGNED_IN", permanent=bool(fix))
+    return StepError(message, "NOT_SIGNED_IN", permanent=bool(fix), is_signed_out=code in _SIGNED_OUT)

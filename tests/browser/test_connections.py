@@ -46,9 +46,16 @@ def test_a_mail_account_is_added_inside_the_step_that_needs_it(circus, page, axe
     expect(line).to_contain_text("Used in Greetings (draft)")
     line.get_by_role("button", name="Edit Front desk").click()
     expect(page.get_by_role("textbox", name="Password")).to_be_empty()
+    page.get_by_role("textbox", name="Password").press("x")
+    page.keyboard.press("Backspace")
     page.get_by_role("textbox", name="Server").fill("elsewhere.example")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("so enter it again")).to_be_visible()
+
+    stored = next(each for each in circus.get("connections/")["results"] if each["name"] == "Front desk")
+    circus.expect(200, "PUT", f"connections/{stored['id']}/", stored | {"name": "Reception"})
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("after you opened it")
 
 
 def test_a_person_signs_in_to_a_service_in_a_new_tab(circus, sign_in, service, axe):
@@ -74,7 +81,7 @@ def test_a_person_signs_in_to_a_service_in_a_new_tab(circus, sign_in, service, a
     axe(page)
 
 
-def test_a_pasted_curl_command_fills_in_a_request(circus, page, service):
+def test_a_pasted_curl_command_fills_in_a_request_and_its_key_moves_to_a_connection(circus, page, service):
     shop = service()
     editor = Editor(page).open(circus.save(flow("start > call > end", call=node("HTTP_REQUEST")))["id"])
     editor.card("call").dblclick()
@@ -82,7 +89,19 @@ def test_a_pasted_curl_command_fills_in_a_request(circus, page, service):
     page.get_by_label("Command", exact=True).fill(f"curl {shop.url}/orders \\\n -u me:pasted-secret -d item=tea")
     editor.button("Fill in the step").click()
     expect(page.get_by_label("Method")).to_have_value("POST")
+    page.wait_for_timeout(2500)
+    editor.button("Move it to a connection").click()
+    dialog = page.get_by_role("dialog", name="Add a connection: Name and password")
+    expect(dialog.get_by_role("textbox", name="User name")).to_have_value("me")
+    dialog.get_by_role("button", name="Save").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("Not proven")
+    dialog.get_by_role("button", name="Done").click()
+    expect(page.get_by_label("Sign in with").first).to_have_value(shop.url.removeprefix("http://"))
+    assert editor.stored()["nodes"][1]["config"]["headers"] == {}
     editor.close_settings()
     editor.run()
     expect(editor.outcome).to_contain_text("Done")
-    assert (shop.bodies, shop.received[0].headers["authorization"]) == ([b"item=tea"], "Basic bWU6cGFzdGVkLXNlY3JldA==")
+    assert (shop.bodies[-1], shop.received[-1].headers["authorization"]) == (
+        b"item=tea",
+        "Basic bWU6cGFzdGVkLXNlY3JldA==",
+    )

@@ -8,7 +8,7 @@ from aiohttp import web
 from runtime.engine.errors import StepError
 from runtime.outgoing.guard import judge
 from tests.support.connections import connect, everything_about, run_step, try_out
-from tests.support.flows import flow, get, node
+from tests.support.flows import flow, get, node, post
 from tests.support.people import member_of, outsider_to
 
 SECRET = "s3cr3t/with+odd&signs=1"
@@ -18,6 +18,10 @@ MASK = "••••"
 def change(client, connection, **changes):
     path = f"connections/{connection}/"
     return client.call("PUT", path, {"name": "Changed", "settings": client.get(path)["settings"] | changes})
+
+
+def for_members(received):
+    return {} if "authorization" in received.headers else 401
 
 
 def by_name(stand_in):
@@ -31,6 +35,8 @@ def by_name(stand_in):
         ("bearer", {"token": SECRET}, "authorization", f"Bearer {SECRET}"),
         ("api_key", {"key": SECRET}, "x-api-key", SECRET),
         ("api_key", {"key": SECRET, "name": "Authorization", "prefix": "Token"}, "authorization", f"Token {SECRET}"),
+        ("api_key", {"key": SECRET, "name": "Auth", "prefix": "Token token="}, "auth", f"Token token={SECRET}"),
+        ("basic", {"user": "key"}, "authorization", "Basic a2V5Og=="),
         (
             "basic",
             {"user": "Aladdin", "password": "open sesame"},
@@ -56,16 +62,57 @@ def test_a_secret_is_never_read_back_and_is_not_on_the_disk_in_the_clear(circus)
 
 
 def test_changing_the_host_asks_for_the_secret_again_and_a_harmless_change_keeps_it(circus, service):
-    shop, elsewhere = service(), service()
+    shop, elsewhere = service(for_members), service()
     connection = connect(circus, "bearer", address=shop.url, token=SECRET)
     status, refusal = change(circus, connection, address=elsewhere.url)
     assert (status, refusal["problems"][0]["setting"]) == (400, "token")
     assert change(circus, connection, testPath="/me")[0] == 200
     assert try_out(circus, connection)["works"]
-    assert [(each.path, each.headers["authorization"]) for each in shop.received] == [("/me", f"Bearer {SECRET}")]
+    assert (shop.received[0].path, shop.received[0].headers["authorization"]) == ("/me", f"Bearer {SECRET}")
     assert change(circus, connection, address=elsewhere.url, token="another token")[0] == 200
     try_out(circus, connection)
     assert elsewhere.received[0].headers["authorization"] == "Bearer another token"
+
+
+def test_a_save_over_a_colleagues_change_is_a_conflict(circus):
+    connection = connect(circus, "bearer", address="https://shop.example", token=SECRET)
+    path = f"connections/{connection}/"
+    opened = circus.get(path)
+    circus.expect(200, "PUT", path, opened | {"name": "Theirs"})
+    circus.expect(409, "PUT", path, opened | {"name": "Mine"})
+    assert circus.get(path)["name"] == "Theirs"
+
+
+@pytest.mark.parametrize("password", ["", "X"])
+def test_a_key_given_as_the_user_name_is_a_secret(circus, service, password):
+    key = "d7Kq2Vx9Bm4Tz8Lw1Rc6"
+    shop = service(lambda _: {"saw": key})
+    connection = connect(circus, "basic", address=shop.url, user=key, password=password)
+    assert change(circus, connection, address="https://other.example")[0] == 400
+    assert change(circus, connection, password="h5Jn3Ps7Gy0Fd2Wk9Qa4Zt")[0] == 400
+    assert change(circus, connection, testPath="/me")[0] == 200
+    run = run_step(circus, get("/", connection=connection))
+    assert base64.b64decode(shop.received[0].headers["authorization"][6:]).decode() == f"{key}:{password}"
+    assert key not in everything_about(circus, run)
+
+
+def test_a_key_goes_into_any_body_that_has_fields_and_never_to_another_host(circus, service):
+    other = service()
+    shop = service(lambda _: web.Response(status=307, headers={"Location": other.url}))
+    connection = connect(circus, "api_key", address=shop.url, key=SECRET, place="body", name="key")
+    for config in ({}, {"send": "multipart", "form": {"a": 1}}):
+        run_step(circus, post("/", connection=connection, **config))
+    assert (shop.bodies[0], f'name="key"\r\n\r\n{SECRET}\r\n'.encode() in shop.bodies[1]) == ({"key": SECRET}, True)
+    assert (len(other.received), "s3cr3t" in str(other.received)) == (2, False)
+    for step in (get("/", connection=connection), post("/", connection=connection, json=[1])):
+        assert "must send JSON fields or a form" in run_step(circus, step)["message"]
+    assert len(shop.received) == 2
+
+
+@pytest.mark.parametrize("status", [200, 404])
+def test_an_address_that_treats_everyone_alike_proves_nothing(circus, service, status):
+    outcome = try_out(circus, connect(circus, "bearer", address=service(lambda _: status).url, token="wrong"))
+    assert (outcome["works"], outcome["message"].startswith("Not proven")) == (None, True)
 
 
 def test_a_secret_does_not_go_to_another_address_named_in_a_step(circus, service):
@@ -142,7 +189,7 @@ def test_a_viewer_sees_connections_but_changes_and_tests_none(circus):
 
 
 def test_only_a_host_that_an_admin_set_may_be_private(circus, service):
-    shop, other, editor = service(), service(), member_of(circus, "editor")
+    shop, other, editor = service(for_members), service(), member_of(circus, "editor")
     refused = try_out(editor, connect(editor, "bearer", address=by_name(shop), token=SECRET))
     assert ("an admin can allow it" in refused["message"], shop.received) == (True, [])
     admins = connect(circus, "bearer", address=by_name(shop), token=SECRET)

@@ -49,5 +49,9 @@ def test_an_everyday_password_leaves_data_alone_and_is_masked_as_a_password(pass
     assert redactor.result(StepError(f"{password} is wrong")).message == f"{MASK} is wrong"
 
 
+def test_a_short_password_is_masked_only_as_a_password():
+    assert Redactor([as_password("t3a")]).text("t3a, pass=t3a, pass=t3am") == f"t3a, pass={MASK}, pass=t3am"
+
+
 def test_a_password_that_nobody_would_write_as_data_is_masked_everywhere():
     assert Redactor([as_password("x7!Kq2#mZ")]).result(["a x7!Kq2#mZ"]) == [f"a {MASK}"]

@@ -25,4 +25,4 @@ def test_tests_of_steps_connections_and_alerts_keep_nobody_out_while_they_wait(c
         slow.release()
 
     step, connection, *_, alert = (reply.result() for reply in replies)
-    assert (step["state"], connection["works"], alert) == ("tested", True, {"problems": []})
+    assert (step["state"], connection["works"], alert) == ("tested", None, {"problems": []})

@@ -56,7 +56,7 @@ class Provider:
         return form["grant_type"] == "client_credentials" or form["refresh_token"] == self.refresh
 
     def _serve(self, received):
-        if received.headers["authorization"] != f"Bearer {self.access}":
+        if received.headers.get("authorization") != f"Bearer {self.access}":
             return 401
         self.served += 1
         return {"echo": received.headers["authorization"]}

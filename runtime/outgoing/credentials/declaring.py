@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings, form_fields
 from runtime.engine.redaction import as_password
 from runtime.engine.values import Value
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from runtime.outgoing.connections import Connection
 
 PASSWORD = "password"  # noqa: S105 (the name of a widget)
+NOT_PROVEN = "NOT_PROVEN"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class ConnectionKind:
     """Where to get what the form asks for, step by step."""
 
 
+class NotProven(StepError):
+    """A test met no refusal, and yet wrong credentials would have fared the same."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"Not proven: {cause}", NOT_PROVEN)
+
+
 def secret(label: str, help_text: str = "", placeholder: str = "") -> Form:
     return Form(label, PASSWORD, help_text, placeholder)
 
@@ -47,6 +56,10 @@ class Credentials(Settings):
         """Their names and labels."""
         return {name: form.label for name, _, form in form_fields(cls) if form.widget == PASSWORD}
 
+    def hidden_fields(self) -> Collection[str]:
+        """The settings that are stored encrypted. A kind may add some to its secret fields, judging by their values."""
+        return self.secret_fields().keys()
+
     def secrets(self) -> Iterator[str]:
         """Every text that must stay out of history."""
         data = self.model_dump(by_alias=True)
@@ -56,7 +69,7 @@ class Credentials(Settings):
 
     def destination(self) -> dict[str, Value]:
         """Where the secrets go."""
-        left_out = self.kind.harmless | self.secret_fields().keys()
+        left_out = {*self.kind.harmless, *self.hidden_fields()}
         return {name: value for name, value in self.model_dump(by_alias=True).items() if name not in left_out}
 
     def describe(self) -> str:

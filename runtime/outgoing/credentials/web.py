@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
@@ -13,9 +13,10 @@ from yarl import URL
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form
 from runtime.engine.redaction import as_password
-from runtime.outgoing.credentials.declaring import ConnectionKind, Credentials, secret
+from runtime.outgoing.credentials.declaring import ConnectionKind, Credentials, NotProven, secret
 from runtime.outgoing.headers import check_header_name
-from runtime.outgoing.http import Access, Reply, Request, parse_address
+from runtime.outgoing.http import Access, Refused, Reply, Request, parse_address, send
+from runtime.outgoing.key_shapes import is_random
 
 if TYPE_CHECKING:
     from runtime.outgoing.attempts import Attempt
@@ -97,20 +98,38 @@ class Web(Credentials):
         return self.address.partition("://")[2].rstrip("/")
 
     async def test(self, connection: Connection[Any], attempt: Attempt) -> str:
+        """It proves something only if the same request without the credentials is refused."""
         from runtime.outgoing.signing import send_signed
 
         path = getattr(self, "test_path", "").strip().lstrip("/")
         address = parse_address(f"{self.address.rstrip('/')}/{path}" if path else self.address)
+        unsigned = Request("GET", address, {}, access=Access(address, connection.may_be_private))
+        if self.body_fields():
+            raise NotProven("the key goes among a request's data, and a test sends none; test the step that uses it")
+        fix = "to check them, fill in “Path to test” under “More options” with something that needs them"
         try:
-            reply = await send_signed(Request("GET", address, {}), connection, attempt)
+            reply = await send_signed(unsigned, connection, attempt)
         except StepError as error:
             if path or error.details.get("status") not in {HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED}:
                 raise
-            return (
-                f"{address.host} was reached, but has nothing at this address to check the credentials against. "
-                "To check them, fill in “Path to test” under “More options”."
-            )
-        return f"{address.host} took a request with these credentials (status {reply.status})."
+            raise NotProven(
+                f"{address.host} has nothing at this address to check the credentials against; {fix}"
+            ) from None
+        if not await _is_turned_away(unsigned, reply, attempt):
+            raise NotProven(f"{address.host} does not turn away a request without the credentials; {fix}")
+        return f"{address.host} took a request with these credentials (status {reply.status}), and none without."
+
+
+async def _is_turned_away(unsigned: Request, signed: Reply, attempt: Attempt) -> bool:
+    try:
+        reply = await send(unsigned, attempt)
+    except Refused as error:
+        return (
+            error.reply.status < HTTPStatus.INTERNAL_SERVER_ERROR and error.reply.status != HTTPStatus.TOO_MANY_REQUESTS
+        )
+    except StepError:
+        return False
+    return reply.address.path != signed.address.path  # It was sent to a page for signing in.
 
 
 class ApiKey(Web):
@@ -164,14 +183,32 @@ class Basic(Web):
     kind = ConnectionKind("basic", "Name and password", "user-lock", "A web service with basic sign-in", _HARMLESS)
 
     user: Annotated[str, Field(max_length=500), Form("User name", "plain")] = ""
-    password: Annotated[str, Field(min_length=1, max_length=2000), secret("Password")]
+    password: Annotated[
+        str, Field(max_length=2000), secret("Password", "Leave it empty if the service takes its key as the user name.")
+    ] = ""
     test_path: _TestPath = ""
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if not (self.user or self.password):
+            raise ValueError("Fill in the user name, the password or both.")
+        return self
+
+    def hidden_fields(self) -> Collection[str]:
+        """Some services take the key as the user name, with no password or a token one such as X."""
+        user_is_key = not self.password or (
+            is_random(self.user) and not is_random(self.password) and "@" not in self.user
+        )
+        return ["password", "user"] if user_is_key else ["password"]
 
     def headers(self, connection: Connection[Any]) -> dict[str, str]:
         return {"Authorization": f"Basic {basic_token(self.user, self.password)}"}
 
     def secrets(self) -> Iterator[str]:
-        yield from (as_password(self.password), f"{self.user}:{self.password}", basic_token(self.user, self.password))
+        yield from (as_password(getattr(self, name)) for name in self.hidden_fields())
+        yield basic_token(self.user, self.password)
+        if self.user and self.password:
+            yield f"{self.user}:{self.password}"
 
 
 class OAuth2(Web):
@@ -215,3 +252,15 @@ class OAuth2(Web):
 
     def headers(self, connection: Connection[Any]) -> dict[str, str]:
         return {"Authorization": f"Bearer {connection.tokens.access}"}
+
+    async def test(self, connection: Connection[Any], attempt: Attempt) -> str:
+        """Where the address proves nothing, a new token does."""
+        from runtime.outgoing.connections import Connections
+
+        try:
+            return await super().test(connection, attempt)
+        except NotProven:
+            if self.grant == "code" and not connection.tokens.refresh:
+                raise
+        await attempt.use(Connections).renew(connection)
+        return f"{parse_address(self.token_address).host} gave this connection a new token."

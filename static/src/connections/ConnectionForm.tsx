@@ -1,6 +1,5 @@
 import { Button, Group, List, Text, TextInput } from "@mantine/core";
 import { useFocusTrap } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { ApiError, api } from "../api/client";
 import type { JsonObject } from "../api/json";
@@ -8,6 +7,7 @@ import type { Problem } from "../api/types";
 import { Form as Fields } from "../panel/form/Form";
 import { withSetting } from "../panel/form/setting";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { useWorkspace } from "../workspace/current";
 import {
   type Connection,
@@ -37,18 +37,28 @@ export function ConnectionForm(props: Props) {
   const saved = useConnections().data?.find((each) => each.id === id);
   const [name, setName] = useState(first?.name ?? "");
   const [settings, setSettings] = useState<JsonObject>(first?.settings ?? {});
+  const [updatedAt, setUpdatedAt] = useState(connection?.updatedAt);
   const current = useWorkspace();
   const place = workspace ?? current?.id;
   const test = useTest();
-  const save = useMutation({
+  const save = useAction({
     mutationFn: () =>
       id
-        ? api.put<Connection>(`connections/${id}/`, { name, settings })
-        : api.post<Connection>("connections/", { name, settings, kind: kind.name, workspace: place }),
+        ? api.put<Connection>(`connections/${id}/`, { name, settings, updatedAt })
+        : api.post<Connection>("connections/", {
+            name,
+            settings,
+            kind: kind.name,
+            workspace: place,
+            fromStep: props.preset?.fromStep,
+          }),
     onMutate: () => test.reset(),
+    // So that after a conflict the form, opened again, is filled from the newer one.
+    onError: () => void reloadConnections(),
     onSuccess: async (next) => {
       setId(next.id);
       setName(next.name);
+      setUpdatedAt(next.updatedAt);
       setSettings(next.settings);
       await reloadConnections();
       onSaved?.(next);

@@ -1,13 +1,13 @@
 import { Button, type ButtonProps } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { ExternalLink } from "lucide-react";
 import { api } from "../api/client";
 import { toastError } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { type Connection, useConnections } from "./queries";
 
 /** Signing in happens in a new tab, so that whatever is open here stays as it is. */
 export function SignInButton({ connection, ...look }: { connection: Connection } & ButtonProps) {
-  const signIn = useMutation({
+  const signIn = useAction({
     mutationFn: async (tab: Window | null) => {
       const { address } = await api.post<{ address: string }>(`connections/${connection.id}/sign-in/`);
       if (tab) tab.opener = null;

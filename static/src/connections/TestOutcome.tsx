@@ -1,18 +1,18 @@
 import { Alert } from "@mantine/core";
-import { CircleAlert, CircleCheck } from "lucide-react";
+import { CircleAlert, CircleCheck, CircleHelp } from "lucide-react";
 import type { useTest } from "./queries";
 
 export function TestOutcome({ test }: { test: ReturnType<typeof useTest> }) {
   const outcome = test.error ? { works: false, message: test.error.message } : test.data;
   if (!outcome) return null;
-  const Icon = outcome.works ? CircleCheck : CircleAlert;
+  const [color, Icon] =
+    outcome.works === null
+      ? ["yellow", CircleHelp]
+      : outcome.works
+        ? ["green", CircleCheck]
+        : ["red", CircleAlert];
   return (
-    <Alert
-      color={outcome.works ? "green" : "red"}
-      p="sm"
-      icon={<Icon size={17} />}
-      style={{ overflowWrap: "anywhere" }}
-    >
+    <Alert color={color} p="sm" icon={<Icon size={17} />} style={{ overflowWrap: "anywhere" }}>
       {outcome.message}
     </Alert>
   );

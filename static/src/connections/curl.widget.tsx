@@ -1,5 +1,4 @@
 import { Alert, Button, Textarea } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { ClipboardPaste } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
@@ -7,11 +6,12 @@ import type { JsonObject } from "../api/json";
 import type { WidgetProps } from "../panel/form/setting";
 import { Form } from "../ui/Form";
 import { InnerModal } from "../ui/InnerModal";
+import { useAction } from "../ui/useAction";
 
 /** It holds no value of its own, and fills in the settings around it. */
 export default function CurlWidget({ field, onSettings }: WidgetProps) {
   const [command, setCommand] = useState<string | null>(null);
-  const read = useMutation({
+  const read = useAction({
     mutationFn: () => api.post<{ config: JsonObject; notes: string[] }>("connections/curl/", { command }),
     onSuccess: ({ config }) => {
       onSettings(config);

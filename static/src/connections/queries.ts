@@ -1,8 +1,9 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { JsonObject } from "../api/json";
 import { queryClient } from "../api/queries";
 import type { Field } from "../api/types";
+import { useAction } from "../ui/useAction";
 
 export interface ConnectionKind {
   name: string;
@@ -23,6 +24,8 @@ export interface Preset {
   kind: string;
   name: string;
   settings: JsonObject;
+  /** The settings of the step whose hidden key a mask in `settings` stands for. */
+  fromStep?: JsonObject;
 }
 
 export interface Connection {
@@ -33,13 +36,15 @@ export interface Connection {
   summary: string;
   settings: JsonObject;
   revision: number;
+  updatedAt: string;
   signIn: "needed" | "done" | null;
   canEdit: boolean;
   uses: { flowId: string; name: string; published: boolean }[];
 }
 
 export interface Outcome {
-  works: boolean;
+  /** Null if the test proves nothing either way. */
+  works: boolean | null;
   message: string;
 }
 
@@ -69,5 +74,9 @@ export function useConnectionKinds() {
 }
 
 export function useTest() {
-  return useMutation({ mutationFn: (id: string) => api.post<Outcome>(`connections/${id}/test/`) });
+  return useAction({
+    mutationFn: (id: string) => api.post<Outcome>(`connections/${id}/test/`),
+    // A test may find that a sign-in was withdrawn.
+    onSuccess: () => void reloadConnections(),
+  });
 }

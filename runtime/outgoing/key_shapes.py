@@ -1,0 +1,82 @@
+"""What keys look like, for the places where no name gives them away."""
+
+import re
+
+_SIGNS_OF_A_KEY = re.compile(r"[\w%+/=.~:@-]{16,4000}", re.ASCII)
+_WELL_KNOWN = re.compile(
+    r"(?:[rs]k[_-]|whsec_|xox[a-z]-|gh[opsu]_|github_pat_|glpat-|shp[a-z]{2}_|AIza|AKIA|SG\.|eyJ|(?:bot)?\d{6,}:)"
+    r"(?=.*[\dA-Z]).{16}"
+)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_RECORD_ID = re.compile(r"[a-z]{2,12}_[A-Za-z0-9]+")
+# Words and numbers seldom change between letters and digits, or to a capital that begins no word.
+_CHANGE = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d|(?<=[a-z])[A-Z](?![a-z]{2})")
+_RUN = re.compile(r"(?!\d{10})[A-Za-z0-9]{10}")
+_ESCAPE = re.compile("%..")
+_SHORTEST = 20
+_FEWEST_CHANGES = 4
+
+_SAYS_KEY = re.compile(r"(key|token|auth|sig|signature|code|appid|user|pass|credentials?)$")
+_SAYS_NO_KEY = re.compile(r"page|cursor|next|sort|sync|idempoten|dedup|partition|cache|match|etag|md5|digest|trace")
+_SAYS_RECORD = re.compile(r"(ids?|tenant|account|organi[sz]ation|org|workspace|project|version)$")
+_PATH_SAYS_KEY = re.compile(r"hook|key|token|secret|private|services|ping|trigger", re.IGNORECASE)
+_LISTS_RECORDS = re.compile(r"d|[a-z_-]+s")
+_LISTS_KEYS = frozenset({"webhooks", "keys", "tokens", "secrets", "services", "triggers"})
+_BEFORE_A_SHORT_KEY = re.compile(r"/hooks/catch/\d+$")  # Zapier's have six or seven characters.
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())
+
+
+def is_random(text: str) -> bool:
+    """It may be a key, or a record's ID."""
+    if not _SIGNS_OF_A_KEY.fullmatch(text) or "://" in text:
+        return False
+    changes = len(_CHANGE.findall(plain := _ESCAPE.sub("-", text)))
+    is_jumbled = changes >= _FEWEST_CHANGES and (_RUN.search(plain) or changes >= 2 * _FEWEST_CHANGES)
+    return bool(_WELL_KNOWN.match(text) or _UUID.fullmatch(text) or (len(text) >= _SHORTEST and is_jumbled))
+
+
+def looks_like_a_key(text: str) -> bool:
+    """Random in a way that IDs seldom are: most are UUIDs or hexadecimal, or begin with their kind, as `cus_…` does."""
+    if not is_random(text):
+        return False
+    has_both_cases = any(run not in (run.lower(), run.upper()) and _CHANGE.search(run) for run in _RUN.findall(text))
+    return bool(_WELL_KNOWN.match(text)) or (has_both_cases and not _RECORD_ID.fullmatch(text))
+
+
+def names_a_record(name: str) -> bool:
+    return _SAYS_RECORD.search(plain_name(name)) is not None
+
+
+def is_key_in_field(name: str, text: str) -> bool:
+    """For a field or parameter whose name alone does not settle it."""
+    if _SAYS_NO_KEY.search(word := plain_name(name)):
+        return False
+    if _SAYS_KEY.search(word):
+        return is_random(text)
+    return looks_like_a_key(text) and (not names_a_record(name) or _WELL_KNOWN.match(text) is not None)
+
+
+def is_key_in_header(name: str, text: str) -> bool:
+    """Few headers but keys are random."""
+    token = text.strip().rpartition(" ")[2].strip('"')
+    if _SAYS_NO_KEY.search(plain_name(name)):
+        return False
+    return looks_like_a_key(token) if names_a_record(name) else is_random(token)
+
+
+def is_key_in_path(before: str, segment: str) -> bool:
+    """`before` is the address up to the slash before the segment."""
+    if _PATH_SAYS_KEY.search(before):
+        return is_random(segment) or (segment.isalnum() and _BEFORE_A_SHORT_KEY.search(before) is not None)
+    previous = before.rpartition("/")[2]
+    if _LISTS_RECORDS.fullmatch(previous):
+        return previous != "d" and looks_like_a_key(segment)  # As in Google's /document/d/ID.
+    return is_random(segment) and not _UUID.search(segment)
+
+
+def is_surely_key_in_path(before: str) -> bool:
+    """Otherwise it may be a record's ID, as after `/webhooks` in a service that manages them."""
+    return _PATH_SAYS_KEY.search(before) is not None and before.rpartition("/")[2] not in _LISTS_KEYS
