@@ -13,6 +13,7 @@ MASK = "••••"
 
 # Anything shorter is also found by chance, even in a message.
 _MIN_CHARACTERS = 8
+_MIN_PASSWORD_CHARACTERS = 3
 
 _WORD = r"[^\W\d_]{2,15}+"
 _ONE_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]{1,14}|[A-Z]{2,15}")
@@ -47,7 +48,11 @@ class _Secret:
         self.text, self.may_be_data = text, may_be_data
         self._encoded = [] if may_be_data else sorted(set(_encoded_whole(text)), key=len, reverse=True)
         # Escaping leaves letters and digits alone, so a text without any of these needs no closer look.
-        self.traces = [max(_PLAIN_RUN.findall(text), key=len, default=""), *self._encoded]
+        # None holds a backslash, so that they read the same in JSON.
+        self.traces = [
+            max(_PLAIN_RUN.findall(text), key=len, default=""),
+            *(each.lstrip("\\").partition("\\")[0] for each in self._encoded),
+        ]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -101,7 +106,7 @@ def _secrets_in(secret: str) -> list[_Secret]:
     return [
         _Secret(text, may_be_data=isinstance(secret, MayBeData) or _ONE_WORD.fullmatch(text) is not None)
         for text in (whole, bare[1] if bare else "")
-        if len(text) >= _MIN_CHARACTERS or (text and isinstance(secret, MayBeData))
+        if len(text) >= _MIN_CHARACTERS or (len(text) >= _MIN_PASSWORD_CHARACTERS and isinstance(secret, MayBeData))
     ]
 
 
@@ -117,47 +122,45 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """For a message."""
-        return self._masked(text, in_data=False)
+        return _masked(text, self._secrets, in_data=False)
 
     def data(self, data: bytes) -> bytes:
-        if not self._may_be_in(data):
+        if not (secrets := self._traced_in(data)):
             return data
-        text = self._masked(data.decode(errors="surrogateescape"), in_data=self._keeps_data)
+        text = _masked(data.decode(errors="surrogateescape"), secrets, in_data=self._keeps_data)
         return text.encode(errors="surrogateescape")
 
     def json(self, data: bytes) -> bytes:
-        return dump_json(self._walk(load_json(data), in_data=self._keeps_data)) if self._may_be_in_json(data) else data
+        secrets = self._traced_in(data)
+        return dump_json(_walk(load_json(data), secrets, in_data=self._keeps_data)) if secrets else data
 
     def result(self, result: Value) -> Value:
         if not self._secrets:
             return result
         if isinstance(result, StepError):
-            fields = result.as_data()
-            return StepError(**{name: self._walk(field, in_data=False) for name, field in fields.items()})
-        return self._walk(result, in_data=self._keeps_data) if self._may_be_in_json(dump_json(result)) else result
+            fields = result.as_data().items()
+            return StepError(**{name: _walk(field, self._secrets, in_data=False) for name, field in fields})
+        secrets = self._traced_in(dump_json(result))
+        return _walk(result, secrets, in_data=self._keeps_data) if secrets else result
 
-    def _masked(self, text: str, *, in_data: bool) -> str:
-        for secret in self._secrets:
-            text = secret.masked(text, in_data=in_data)
-        return text
+    def _traced_in(self, data: bytes) -> list[_Secret]:
+        return [secret for secret in self._secrets if any(trace.encode() in data for trace in secret.traces)]
 
-    def _may_be_in(self, data: bytes) -> bool:
-        return any(trace.encode() in data for secret in self._secrets for trace in secret.traces)
 
-    def _may_be_in_json(self, data: bytes) -> bool:
-        return any(dump_json(trace)[1:-1] in data for secret in self._secrets for trace in secret.traces)
+def _masked(text: str, secrets: list[_Secret], *, in_data: bool) -> str:
+    for secret in secrets:
+        text = secret.masked(text, in_data=in_data)
+    return text
 
-    def _walk(self, value: Value, *, in_data: bool) -> Value:
-        if isinstance(value, dict):
-            return {
-                self._masked(name, in_data=in_data): MASK
-                if self._is_named_secret(name, field)
-                else self._walk(field, in_data=in_data)
-                for name, field in value.items()
-            }
-        if isinstance(value, list):
-            return [self._walk(member, in_data=in_data) for member in value]
-        return self._masked(value, in_data=in_data) if isinstance(value, str) else value
 
-    def _is_named_secret(self, name: str, field: Value) -> bool:
-        return any(field == secret.text for secret in self._secrets) and bool(_ENDS_IN_A_CREDENTIAL_NAME.search(name))
+def _walk(value: Value, secrets: list[_Secret], *, in_data: bool) -> Value:
+    if isinstance(value, dict):
+        return {
+            _masked(name, secrets, in_data=in_data): MASK
+            if any(field == secret.text for secret in secrets) and _ENDS_IN_A_CREDENTIAL_NAME.search(name)
+            else _walk(field, secrets, in_data=in_data)
+            for name, field in value.items()
+        }
+    if isinstance(value, list):
+        return [_walk(member, secrets, in_data=in_data) for member in value]
+    return _masked(value, secrets, in_data=in_data) if isinstance(value, str) else value

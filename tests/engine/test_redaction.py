@@ -15,6 +15,7 @@ ESCAPES = [
     lambda text: "".join(sign if sign.isalnum() else f"\\u{ord(sign):04X}" for sign in text),
     lambda text: "".join(sign if sign.isalnum() else f"&#{ord(sign)};" for sign in text),
     lambda text: repr(text)[1:-1],
+    lambda text: text if not text.isascii() else "".join(f"\\u{ord(sign):04x}" for sign in text),
     html.escape,
     quote,
     quote_plus,
@@ -30,7 +31,7 @@ TWICE += [(quote, ESCAPES[1]), (ESCAPES[1], quote_plus)]
 )
 def test_a_secret_is_masked_however_it_is_escaped(signs, escapes):
     secret, (first, second) = f"k3y{signs}Zq81x", escapes
-    assert Redactor([secret]).text(f"({second(first(secret))})") == f"({MASK})"
+    assert Redactor([secret]).result([f"({second(first(secret))})"]) == [f"({MASK})"]
 
 
 @pytest.mark.parametrize("header", ["Bearer {}", "Token token={}", 'Token token="{}"', "key={}"])
