@@ -15,6 +15,7 @@ from twisted.web import http
 from circus.asgi import application
 from circus.processes.intake import LimitedRequest
 from circus.processes.listening import BACKLOG
+from circus.processes.paced_socket import PacedSocket
 from circus.processes.stopping import close_outgoing_connections, until_stopped
 from circus.processes.tuning import tune_process
 from runtime import doorbells
@@ -64,6 +65,7 @@ class _Server(server.Server):  # type: ignore[misc]
 
     def _begin(self) -> None:
         _notice_resets()
+        self.ws_factory.protocol = PacedSocket
         self.http_factory.buildProtocol = self._build_channel
         self.http_factory.log = lambda _: None  # Twisted would format a line that nothing prints.
         self._life = server.twisted_loop.create_task(self._live())
@@ -78,6 +80,11 @@ class _Server(server.Server):  # type: ignore[misc]
         if messages is not None and isinstance(protocol, LimitedRequest):
             protocol.count_while(self.connections[protocol]["application_instance"])
         return messages
+
+    async def handle_reply(self, protocol: Any, message: Any) -> None:
+        if message["type"] == "websocket.send":  # Never a close: someone may have lost the right to read on.
+            await protocol.has_room.wait()
+        await super().handle_reply(protocol, message)
 
     async def _live(self) -> None:
         doorbells.attach()
