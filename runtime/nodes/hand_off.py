@@ -13,10 +13,11 @@ from runtime.engine.node import Example, Kind, Node, SecretPlace
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Pairs, Templates
 from runtime.engine.values import Value, as_text
-from runtime.outgoing.address_secrets import secrets_in_address
+from runtime.outgoing.address_secrets import host_of, secrets_in_address
 from runtime.outgoing.addresses import address_in_words, check_typed_address, compile_address, summary_of
 from runtime.outgoing.connections import connection_form
 from runtime.outgoing.credentials.web import Web
+from runtime.outgoing.data_secrets import secrets_in_data
 from runtime.outgoing.hand_offs import PROVIDERS, assignment, refusal_in_words, start_workflow
 
 _MAX_SILENCE_SECONDS = 366 * 86_400
@@ -119,6 +120,7 @@ class HandOff(Node):
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
         yield from super().secret_places(config)
         yield from secrets_in_address(config)
+        yield from secrets_in_data(config, "context", host_of(as_text(config.get("url"))))
 
     def compile(self, templates: Templates) -> Act:
         address_of, node_id = compile_address(self.url, {}, templates), templates.node_id

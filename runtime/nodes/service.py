@@ -18,8 +18,9 @@ from runtime.outgoing.address_secrets import is_guess, is_typed_key, secrets_in_
 from runtime.outgoing.addresses import BELOW_CONNECTION, PATH_VALUE
 from runtime.outgoing.connections import ConnectionId, connection_form
 from runtime.outgoing.credentials.web import BaseAddress, Web
+from runtime.outgoing.data_secrets import secrets_in_data
 from runtime.outgoing.fetching import with_its_bytes
-from runtime.outgoing.headers import check_header_name, is_typed_credential, names_a_host, secrets_among
+from runtime.outgoing.headers import check_header_name, hidden_headers, is_typed_credential, names_a_host, secrets_among
 from runtime.outgoing.paging import Paging
 from runtime.services.calling import Caller, Previewed
 from runtime.services.inputs import as_field, compile_input
@@ -107,17 +108,19 @@ class AddedNode(ServiceNode):
     def secret_places(cls, config: Mapping[str, Value]) -> Iterator[SecretPlace]:
         host = as_text([cls.operation.server, config.get("connection"), config.get("address")])
         for header, path, value in cls._header_places(config):
-            yield from (SecretPlace(path, host) for _ in secrets_among({header: value}))
+            yield from (SecretPlace(path, host, is_guess=guess) for _, guess in hidden_headers({header: value}))
         if isinstance(formula := config.get("moreHeaders"), str):
-            yield from (SecretPlace(("moreHeaders",), host) for _ in secrets_among(formula))
+            yield from (SecretPlace(("moreHeaders",), host) for _ in hidden_headers(formula))
         for given in cls.operation.inputs:
             # Any other input would quote the secret in its complaint about it.
             takes_any_text = given.type in {"text", "any"} and not given.choices
             if given.place == "query" and not given.at:
                 for path in secrets_in_query(config.get(given.name)):
-                    yield SecretPlace((given.name, *path), host, is_guess=any(map(is_guess, path)))
+                    yield SecretPlace((given.name, *path), host, is_guess=any(map(is_guess, path[:1])))
             elif given.place == "query" and takes_any_text and is_typed_key(given.at[0], config.get(given.name)):
                 yield SecretPlace((given.name,), host, is_guess=is_guess(given.at[0]))
+            elif given.place == "body" and (takes_any_text or isinstance(config.get(given.name), dict | list)):
+                yield from secrets_in_data(config, given.name, host, given.at[-1] if given.at else "")
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -356,6 +356,15 @@ def test_a_key_typed_into_a_query_is_sent_and_shown_nowhere(circus, types, servi
     assert KEY not in everything_about(circus, run)
 
 
+def test_a_key_typed_into_a_body_or_a_hand_offs_context_is_shown_nowhere(circus, types, service):
+    shop, key = service(), "k3y-0f-7h3-9a7eway"
+    order = node(types["create_order"], connection=sign_in(circus, shop), quantity=1, moreFields={"api_key": key})
+    run = run_step(circus, order)
+    assert (shop.bodies, key in everything_about(circus, run)) == ([{"quantity": 1, "api_key": key}], False)
+    hand_off = node("HAND_OFF", url=shop.url, context={"api_key": key})
+    assert key not in json.dumps(circus.save(flow("start > out > end", out=hand_off)))
+
+
 def test_an_empty_list_in_a_path_does_not_call_the_whole_collection(circus, admin, service):
     ids = "{name: ids, in: path, schema: {type: array, items: {type: string}}}"
     admin.add(
