@@ -167,3 +167,8 @@ def test_changes_go_through_pgbouncer_again_and_again(circus, postgres):
         for text in ("CREATE TABLE notes (words text)", *["INSERT INTO notes VALUES ({{ payload }})"] * 2):
             run = run_step(circus, node("SQL", connection=connection, sql=text, action="change"), "Hello")
             assert run["status"] == "success", run["message"]
+
+
+def test_values_can_be_joined_and_multiplied_in_what_is_selected(sql):
+    text = "SELECT concat({{ payload.word }}, '!') AS shout, {{ payload.n }} * {{ payload.n }} AS square"
+    assert sql(text, {"word": "Tea", "n": 500}) == [{"shout": "Tea!", "square": 250_000}]
