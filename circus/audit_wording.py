@@ -3,7 +3,7 @@
 # They change nothing, though they are posted.
 _QUESTIONS = """
     flows/*/review flows/*/preview/formula flows/*/preview/input flows/*/preview/output flows/*/preview/rule
-    connections/curl schedule-times batches/size
+    connections/curl connections/offer schedule-times batches/size
     flows/*/rehearsal flows/*/rehearsal/runs/* flows/*/rehearsal/tests/*
 """
 # `accounts` records these where they happen, and an answer is recorded as it is stored.

@@ -123,6 +123,7 @@ def test_a_refresh_token_goes_on_when_no_new_one_comes(circus, provider, signed_
 def test_a_withdrawn_grant_asks_for_a_new_sign_in(circus, provider, signed_in):
     provider.access = provider.refresh = "withdrawn"
     assert "(invalid_grant); sign in again" in try_out(circus, signed_in)["message"]
+    assert circus.get(f"connections/{signed_in}/")["signIn"] == "needed"
 
 
 @pytest.mark.parametrize("place", ["header", "body"])
@@ -136,7 +137,7 @@ def test_a_token_is_renewed_before_it_expires(circus, provider):
     provider.seconds = "1"
     connection = connect(circus, "oauth2", **provider.settings, grant="client")
     until(lambda: try_out(circus, connection) and len(provider.grants) == 2)
-    assert provider.served == len(provider.api.received)
+    assert provider.served == sum("authorization" in each.headers for each in provider.api.received)
 
 
 def test_the_client_secret_follows_no_redirect(circus, provider, service):

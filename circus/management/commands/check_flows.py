@@ -10,7 +10,7 @@ from circus.flow_commands.loading import load
 from editor.flow_files.documents import read_documents
 from editor.flow_files.linking import problems_where
 from runtime.engine.problems import Problem
-from runtime.secrets import secret_ways
+from runtime.secrets import ways_in_clear
 from runtime.versions import HasProblems
 
 _ABOUT_THE_WORKSPACE = {"CANNOT_BE_ASKED"}
@@ -39,7 +39,7 @@ class Command(FlowCommand):
             problems = [problem for problem in problems if problem.code not in _ABOUT_THE_WORKSPACE]
             problems += (
                 Problem("SECRET_IN_FILE", node_id, f"“{path[-1]}” is a secret. Move it to a variable, under “needs”.")
-                for node_id, *path in secret_ways(document.file)
+                for node_id, *path in ways_in_clear(document.file)
             )
             tell_problems(document.path, problems, is_result=True)
             found += problems
