@@ -74,7 +74,8 @@ def _telling_values(value: Value) -> Iterator[bytes]:
 
 def with_pins(rows: QuerySet[Any]) -> QuerySet[Any]:
     """The drafts or versions among them whose file may have a pin."""
-    return rows.alias(text=Cast("file", TextField())).filter(text__contains='"pin":')
+    pinned: QuerySet[Any] = rows.alias(text=Cast("file", TextField())).filter(text__contains='"pin":')
+    return pinned
 
 
 def with_pins_erased(file: Value, is_chosen: Callable[[Value], bool]) -> Value:
