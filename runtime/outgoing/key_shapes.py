@@ -14,9 +14,8 @@ _CHANGE = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d|(?<=[a-z])[A-Z](?![a-z]{2
 _RUN = re.compile(r"(?!\d{10})[A-Za-z0-9]{10}")
 _ESCAPE = re.compile("%..")
 _SHORTEST = 20
-_FEWEST_CHANGES = 4
 
-_SAYS_KEY = re.compile(r"(key|token|auth|sig|signature|code|appid|user|pass|credentials?)$")
+_SAYS_KEY = re.compile(r"(key|token|auth|sig|signature|code|appid|user|pass|credentials?|licen[sc]e)$")
 _SAYS_NO_KEY = re.compile(r"page|cursor|next|sort|sync|idempoten|dedup|partition|cache|match|etag|md5|digest|trace")
 _SAYS_RECORD = re.compile(r"(ids?|tenant|account|organi[sz]ation|org|workspace|project|version)$")
 _PATH_SAYS_KEY = re.compile(r"hook|key|token|secret|private|services|ping|trigger", re.IGNORECASE)
@@ -34,7 +33,8 @@ def is_random(text: str) -> bool:
     if not _SIGNS_OF_A_KEY.fullmatch(text) or "://" in text:
         return False
     changes = len(_CHANGE.findall(plain := _ESCAPE.sub("-", text)))
-    is_jumbled = changes >= _FEWEST_CHANGES and (_RUN.search(plain) or changes >= 2 * _FEWEST_CHANGES)
+    # The more separators a text has, the likelier it is an article's number or the like.
+    is_jumbled = changes >= (3 if plain.isalnum() else 4 if _RUN.search(plain) else 8)
     return bool(_WELL_KNOWN.match(text) or _UUID.fullmatch(text) or (len(text) >= _SHORTEST and is_jumbled))
 
 
