@@ -86,6 +86,9 @@ class ChangedSerializer(serializers.Serializer[Any]):
 
 class RowQuerySerializer(serializers.Serializer[Any]):
     search = serializers.CharField(default="", allow_blank=True)
+    after = serializers.IntegerField(
+        default=0, min_value=0, max_value=MAX_ID, help_text="Begin after the row of this id."
+    )
     offset = serializers.IntegerField(default=0, min_value=0, max_value=MAX_ID >> 1)
     limit = serializers.IntegerField(default=200, min_value=1, max_value=MAX_ROWS_AT_ONCE)
 

@@ -102,7 +102,11 @@ class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericV
         """In the order in which they were added."""
         table, query = self.get_object(), validated(shapes.RowQuerySerializer, request.query_params)
         found = table.rows.filter(words__contains=as_words(query["search"])) if query["search"] else table.rows.all()
-        page = found.order_by("pk").values("id", "cells")[query["offset"] : query["offset"] + query["limit"]]
+        page = (
+            found.filter(pk__gt=query["after"])
+            .order_by("pk")
+            .values("id", "cells")[query["offset"] : query["offset"] + query["limit"]]
+        )
         results = [{"id": row["id"], "cells": current(table, row["cells"])} for row in page]
         return Response({"count": found.count() if query["search"] else table.row_count, "results": results})
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
 from tests.support.flows import flow, node, start
-from tests.support.tables import make_table, rows_of, slots_of
+from tests.support.tables import add_rows, make_table, rows_of, slots_of
 from tests.support.waiting import until
 
 
@@ -84,6 +84,52 @@ def test_when_two_people_edit_one_cell_the_later_sees_both_values(sign_in, circu
     page.get_by_role("button", name="Edit it again").click()
     page.keyboard.press("Enter")
     until(lambda: rows_of(circus, table) == [{"Town": "Mine"}])
+
+
+def test_typing_stays_in_its_row_while_other_rows_come_and_go(sign_in, circus):
+    first = [{"Name": name, "Town": "Bonn", "Paid": None} for name in ("Ann", "Bob", "Cy")]
+    table = make_table(circus, {"Name": "text", "Town": "text", "Paid": "number"}, first)
+    page, path = sign_in(permissions=["clipboard-read", "clipboard-write"]), f"tables/{table}/rows/"
+
+    def type_on(*texts):
+        for text in texts:
+            page.keyboard.type(text)
+            page.keyboard.press("Tab")
+
+    def shows(count):
+        expect(page.get_by_role("status")).to_have_text(count)
+
+    page.goto(f"/tables/{table}/")
+    shows("3 rows")
+    page.get_by_role("button", name="Add row").click()
+    page.keyboard.type("Di")
+    add_rows(circus, table, [{"Name": "Flow", "Town": "Kiel"}])
+    shows("4 rows")
+    type_on("na", "Ulm", "5,50")
+    shows("5 rows")
+
+    cell(page, "Bob").click()
+    page.keyboard.type("Bo")
+    circus.expect(200, "POST", path, {"remove": circus.get(path)["results"][:1]})
+    shows("4 rows")
+    type_on("ris", "Jena")
+    shows("4 rows")
+    paste(page, "Name\tTwon\nEve\tHof")
+    expect(page.get_by_role("alert")).to_contain_text("there is no column “Twon”")
+
+    page.goto(f"/tables/{table}/?search=i")
+    cell(page, "Boris").click()
+    page.keyboard.press("ControlOrMeta+A")
+    type_on("Bob")
+    shows("2 rows")
+    type_on("Gera")
+    until(lambda: rows_of(circus, table)[0]["Town"] == "Gera")
+    assert [list(row.values()) for row in rows_of(circus, table)] == [
+        ["Bob", "Gera", None],
+        ["Cy", "Bonn", None],
+        ["Flow", "Kiel", None],
+        ["Dina", "Ulm", 5.5],
+    ]
 
 
 def test_a_step_makes_its_table_from_the_fields_that_reach_it(page, circus, axe):

@@ -1,5 +1,4 @@
 import { Button, Modal, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { ApiError, api } from "../api/client";
@@ -8,6 +7,7 @@ import { queryClient } from "../api/queries";
 import { ownTimeZone } from "../data/timeZone";
 import { listed, toTyped } from "../data/values";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { useWorkspace } from "../workspace/current";
 import { AskInput } from "./AskInput";
 import type { Ask, Template } from "./templates";
@@ -31,7 +31,7 @@ export function SetUp({ template, onClose }: { template: Template; onClose: () =
   const [answers, setAnswers] = useState(() =>
     Object.fromEntries(template.asks.map((ask) => [ask.key, firstAnswer(ask)])),
   );
-  const making = useMutation({
+  const making = useAction({
     mutationFn: (incomplete: boolean) =>
       api.post<{ id: string }>(`gallery/${template.slug}/`, { answers, workspace, incomplete }),
     onSuccess: ({ id }) => {

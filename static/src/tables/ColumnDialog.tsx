@@ -1,8 +1,8 @@
 import { Modal, NativeSelect, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
 import { Form } from "../ui/Form";
+import { useAction } from "../ui/useAction";
 import { COLUMN_TYPES, type Column, remember, type Table } from "./queries";
 import { UsedBy } from "./UsedBy";
 
@@ -19,9 +19,14 @@ export function ColumnDialog({ table, column, onClose }: Props) {
   const [name, setName] = useState(column?.name ?? "");
   const [type, setType] = useState<string>(column?.type ?? "text");
   const path = `tables/${table.id}/columns/`;
-  const saving = useMutation({
+  const saving = useAction({
     mutationFn: () =>
       column ? api.put<Table>(`${path}${column.id}/`, { name, type }) : api.post<Table>(path, { name, type }),
+    editing: column && {
+      shown: column,
+      read: async () =>
+        (await api.get<Table>(`tables/${table.id}/`)).columns.find(({ id }) => id === column.id),
+    },
     onSuccess: (changed) => {
       remember(changed);
       onClose();
@@ -44,7 +49,9 @@ export function ColumnDialog({ table, column, onClose }: Props) {
           value={type}
           onChange={(event) => setType(event.currentTarget.value)}
         />
-        {column && <UsedBy table={table} />}
+        {column && type !== column.type && (
+          <UsedBy table={table}>A step that saves what does not fit the new type will fail.</UsedBy>
+        )}
       </Form>
     </Modal>
   );

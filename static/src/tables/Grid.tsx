@@ -6,6 +6,7 @@ import { CellInput } from "./CellInput";
 import classes from "./Grid.module.css";
 import { GridBar } from "./GridBar";
 import { Headings } from "./Headings";
+import type { Line } from "./lines";
 import { type Column, refreshRows, type Table } from "./queries";
 import { Refusals } from "./Refusals";
 
@@ -16,8 +17,8 @@ export function Grid({ table, search }: { table: Table; search: string }) {
   const grid = useGrid(table, search);
   const { rows, changes, lines, cursor, typing, chosen } = grid;
 
-  function cell(position: number, column: Column) {
-    const value = grid.valueAt(position, column.id);
+  function cell(position: number, line: Line | undefined, column: Column) {
+    const value = grid.valueIn(line, column.id);
     const isCursor = position === cursor.position && column === cursor.column;
     return (
       // biome-ignore lint/a11y: the grid holds the focus, and handles the keys for its cells
@@ -29,7 +30,7 @@ export function Grid({ table, search }: { table: Table; search: string }) {
         data-type={column.type}
         onClick={({ target, currentTarget }) => grid.onCellClick(position, column, target !== currentTarget)}
       >
-        {typing?.position === position && typing.columnId === column.id ? (
+        {typing && typing.line.key === line?.key && typing.columnId === column.id ? (
           <CellInput
             label={`${column.name}, row ${position + 1}`}
             first={typing.first}
@@ -74,17 +75,17 @@ export function Grid({ table, search }: { table: Table; search: string }) {
       >
         <div className={classes.sheet} style={{ height: grid.heightPx }}>
           <Headings table={table} />
-          {lines.map(({ index, start }) => {
-            const row = rows.rowAt(index);
+          {lines.map(({ position: index, line }) => {
+            const row = line?.row;
             const isChosen = chosen.some(({ id }) => id === row?.id);
             return (
               // biome-ignore lint/a11y: as above
               <div
-                key={index}
+                key={line?.key ?? `loading ${index}`}
                 role="row"
                 aria-rowindex={index + 2}
                 aria-selected={isChosen}
-                style={{ top: start }}
+                style={{ top: (index + 1) * ROW_PIXELS }}
               >
                 {/* biome-ignore lint/a11y: as above */}
                 <div role="rowheader">
@@ -97,18 +98,25 @@ export function Grid({ table, search }: { table: Table; search: string }) {
                       onChange={() => grid.choose(row)}
                     />
                   )}
-                  {index < grid.filled ? <span>{index + 1}</span> : <Plus size={14} aria-label="New row" />}
+                  {line?.key !== changes.blank.key ? (
+                    <span>{line && line === grid.held ? "–" : index + 1}</span>
+                  ) : (
+                    <Plus size={14} aria-label="New row" />
+                  )}
                 </div>
-                {columns.map((column) => cell(index, column))}
+                {columns.map((column) => cell(index, line, column))}
               </div>
             );
           })}
         </div>
       </div>
       <Text c="dimmed" size="xs" mt={6} visibleFrom="sm">
-        {search && rows.count === 0
-          ? "No row holds that. Try fewer letters."
-          : canEdit && "Choose a cell and type, or paste cells from a spreadsheet. The last line adds a row."}
+        {grid.held
+          ? `This row ${search ? "no longer matches the search" : "has been deleted or has moved"}. It stays until you leave it.`
+          : search && rows.count === 0
+            ? "No row holds that. Try fewer letters."
+            : canEdit &&
+              "Choose a cell and type, or paste cells from a spreadsheet. The last line adds a row."}
       </Text>
     </>
   );

@@ -6,7 +6,7 @@ import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { ColumnDialog } from "./ColumnDialog";
 import { PasteDialog } from "./PasteDialog";
-import { changeRows, type Row, type Table } from "./queries";
+import type { Row, Table } from "./queries";
 import type { GridChanges } from "./useChanges";
 
 interface Props {
@@ -59,7 +59,7 @@ export function GridBar({ table, count, changes, chosen, onUnchoose, onAddRow }:
         <Confirm
           title={`Delete ${counted(chosen.length, "row")}?`}
           verb="Delete"
-          onConfirm={() => changeRows(table.id, { remove: chosen }).then(onUnchoose)}
+          onConfirm={() => changes.remove(chosen).then(onUnchoose)}
           onClose={close}
         >
           This cannot be undone.

@@ -47,7 +47,7 @@ function Heading({ table, column }: { table: Table; column: Column }) {
           onClose={() => setDialog(null)}
         >
           Everything in this column is deleted for good.
-          <UsedBy table={table} />
+          <UsedBy table={table}>A column that one of their steps needs cannot be removed.</UsedBy>
         </Confirm>
       )}
     </>

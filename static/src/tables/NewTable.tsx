@@ -1,11 +1,11 @@
 import { TagsInput, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
 import type { Grid } from "../data/grid";
 import { Form } from "../ui/Form";
 import { InnerModal } from "../ui/InnerModal";
+import { useAction } from "../ui/useAction";
 import { currentWorkspaceId } from "../workspace/current";
 import { likelyType } from "./likelyType";
 import { PastedCells } from "./PastedCells";
@@ -23,7 +23,7 @@ export function NewTable({ workspace: fixed, firstColumns = [], onMade, onClose 
   const [typed, setTyped] = useState(firstColumns);
   const [[headings, ...rows], setBlock] = useState<Grid>([]);
   const names = headings?.map((heading, at) => heading.trim() || `Column ${at + 1}`) ?? typed;
-  const making = useMutation({
+  const making = useAction({
     mutationFn: async () => {
       const columns = (names.length ? names : ["Name"]).map((column, at) => ({
         name: column,

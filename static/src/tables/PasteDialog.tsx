@@ -1,18 +1,18 @@
 import { Button, Modal } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Grid } from "../data/grid";
 import { counted } from "../data/values";
 import { Form } from "../ui/Form";
 import { toast } from "../ui/toast";
+import { useAction } from "../ui/useAction";
 import { PastedCells } from "./PastedCells";
 import { pastedRows } from "./pasting";
 import { changeRows, type Table } from "./queries";
 
 export function PasteDialog({ table, onClose }: { table: Table; onClose: () => void }) {
   const [block, setBlock] = useState<Grid>([]);
-  const adding = useMutation({
-    mutationFn: async () => changeRows(table.id, { add: pastedRows(block, table.columns, 0) }),
+  const adding = useAction({
+    mutationFn: async () => changeRows(table.id, { add: pastedRows(block, table.columns, 0), asTyped: true }),
     onSuccess: (added) => {
       toast(`${counted(added.length, "row")} added at the end.`);
       onClose();

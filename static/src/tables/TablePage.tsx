@@ -1,6 +1,5 @@
 import { Anchor, Group, Menu, Modal, TextInput, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
@@ -13,6 +12,7 @@ import { SearchFilter, useFilter } from "../ui/Filters";
 import { Form } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
 import { ErrorState, Loading } from "../ui/States";
+import { useAction } from "../ui/useAction";
 import { useSwitchTo } from "../workspace/current";
 import { Grid } from "./Grid";
 import classes from "./Grid.module.css";
@@ -21,8 +21,9 @@ import { UsedBy } from "./UsedBy";
 
 function Rename({ table, onClose }: { table: Table; onClose: () => void }) {
   const [name, setName] = useState(table.name);
-  const saving = useMutation({
+  const saving = useAction({
     mutationFn: () => api.put<Table>(`tables/${table.id}/`, { name }).then(remember),
+    editing: { shown: table.name, read: async () => (await api.get<Table>(`tables/${table.id}/`)).name },
     onSuccess: onClose,
   });
   return (
@@ -69,7 +70,7 @@ function TableMenu({ table }: { table: Table }) {
           onClose={() => setDialog(null)}
         >
           The table and its {counted(table.rowCount, "row")} are deleted for good.
-          <UsedBy table={table} />
+          <UsedBy table={table}>It cannot be deleted while they use it.</UsedBy>
         </Confirm>
       )}
     </>

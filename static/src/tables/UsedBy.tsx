@@ -3,8 +3,8 @@ import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { Table } from "./queries";
 
-/** Warns before a change that could break a flow. */
-export function UsedBy({ table }: { table: Table }) {
+/** Names the flows that use the table, followed by what the change means for them. */
+export function UsedBy({ table, children }: { table: Table; children: string }) {
   const { data: flows = [], error } = useQuery({
     queryKey: ["table-users", table.id],
     queryFn: () => api.get<{ name: string }[]>(`tables/${table.id}/flows/`),
@@ -18,8 +18,7 @@ export function UsedBy({ table }: { table: Table }) {
   if (flows.length === 0) return null;
   return (
     <Alert color="yellow" p="sm">
-      This table is used by {flows.map(({ name }) => `“${name}”`).join(", ")}. A step that needs what you
-      rename or remove fails until you change it too.
+      This table is used by {flows.map(({ name }) => `“${name}”`).join(", ")}. {children}
     </Alert>
   );
 }

@@ -6,16 +6,15 @@ import { RowsOrFormula } from "../panel/form/Pairs";
 import { type WidgetProps, withSetting } from "../panel/form/setting";
 import { braced, pathText } from "../panel/formula/syntax";
 import { useSampleContext } from "../panel/sample/context";
-import { useColumns } from "./queries";
+import { columnChoices, columnNamed, useColumns } from "./queries";
 
 /** A formula for each of some of the chosen table's columns. */
 export default function ColumnValues({ field, value, onChange, siblings }: WidgetProps) {
   const given = isJsonObject(value) ? value : {};
   const { known } = useSampleContext();
   const columns = useColumns(siblings.table);
-  const isYesOrNo = (name: string) =>
-    columns.some((column) => column.name === name && column.type === "boolean");
-  const unused = columns.map(({ name }) => name).filter((name) => !Object.hasOwn(given, name));
+  const isYesOrNo = (name: string) => columnNamed(columns, name)?.type === "boolean";
+  const unused = columnChoices(columns, "", Object.keys(given));
   const set = (name: string, next: Json | undefined) => onChange(withSetting(given, name, next));
   const move = (from: string, to: string) =>
     onChange(
@@ -37,7 +36,7 @@ export default function ColumnValues({ field, value, onChange, siblings }: Widge
           <div key={name} className={classes.pair}>
             <NativeSelect
               aria-label={`${field.label}: the column ${name}`}
-              data={[name, ...unused]}
+              data={columnChoices(columns, name, Object.keys(given))}
               value={name}
               onChange={(event) => move(name, event.currentTarget.value)}
             />

@@ -9,6 +9,8 @@ export interface Column {
   id: number;
   name: string;
   type: keyof typeof COLUMN_TYPES;
+  /** By which flows may still name it. */
+  formerNames: string[];
 }
 
 export interface Table {
@@ -37,6 +39,8 @@ export interface Changes {
   edit?: (Row & { was: JsonObject })[];
   add?: JsonObject[];
   remove?: Row[];
+  /** A person typed or pasted the cells. */
+  asTyped?: boolean;
 }
 
 const POLL_MS = 2000;
@@ -58,8 +62,16 @@ export function remember(table: Table): void {
   queryClient.setQueryData(["table", table.id], table);
 }
 
-export function fetchRows(id: string, search: string, offset: number, limit: number, signal?: AbortSignal) {
-  const query = new URLSearchParams({ search, offset: `${offset}`, limit: `${limit}` });
+interface RowQuery {
+  search: string;
+  limit: number;
+  offset?: number;
+  /** A row's id. */
+  after?: number;
+}
+
+export function fetchRows(id: string, wanted: RowQuery, signal?: AbortSignal) {
+  const query = new URLSearchParams(Object.entries(wanted).map(([name, value]) => [name, `${value}`]));
   return api.get<RowPage>(`tables/${id}/rows/?${query}`, { signal });
 }
 
@@ -77,4 +89,21 @@ export function refreshRows(id: string): Promise<void> {
 /** A table's columns, for the settings of a node that has chosen it. */
 export function useColumns(tableId: unknown): Column[] {
   return useTables().data?.find(({ id }) => id === tableId)?.columns ?? [];
+}
+
+/** The column that a step's setting means, though it may have been renamed since. */
+export function columnNamed(columns: Column[], name: string): Column | undefined {
+  const isIt = (other: string) => other.toLowerCase() === name.trim().toLowerCase();
+  return (
+    columns.find((column) => isIt(column.name)) ?? columns.find((column) => column.formerNames.some(isIt))
+  );
+}
+
+/** The choice that a setting holds, and one for every column but those that are `taken`. */
+export function columnChoices(columns: Column[], chosen: string, taken: string[] = [chosen]) {
+  const used = taken.map((name) => columnNamed(columns, name));
+  const free = columns
+    .filter((column) => !used.includes(column))
+    .map(({ name }) => ({ value: name, label: name }));
+  return chosen ? [{ value: chosen, label: columnNamed(columns, chosen)?.name ?? chosen }, ...free] : free;
 }

@@ -2,13 +2,13 @@ import { useEffect, useRef, useState } from "react";
 import type { Json, JsonObject } from "../api/json";
 import { toTyped } from "../data/values";
 import { toastError } from "../ui/toast";
+import type { Line } from "./lines";
 import { type Changes, changeRows, fetchRows, type Row, refreshRows } from "./queries";
 
-/** A cell as the person found it. `row` is undefined on the blank line at the end. */
+/** A cell as the person found it. */
 export interface Target {
-  position: number;
+  line: Line;
   columnId: number;
-  row: Row | undefined;
   was: Json;
 }
 
@@ -27,14 +27,14 @@ function only(cells: JsonObject, like: JsonObject): JsonObject {
 }
 
 function inverse({ edit = [] }: Changes, saved: Row[]): Changes {
-  return {
-    edit: edit.map(({ id, cells, was }, at) => ({
-      id,
-      cells: only(was, cells),
-      was: only(saved[at]?.cells ?? {}, cells),
-    })),
-    remove: saved.slice(edit.length),
-  };
+  const added = new Map(saved.map((row) => [row.id, row]));
+  const undone = edit.map(({ id, cells, was }) => ({
+    id,
+    cells: only(was, cells),
+    was: only(added.get(id)?.cells ?? {}, cells),
+  }));
+  for (const { id } of edit) added.delete(id);
+  return { edit: undone, remove: [...added.values()] };
 }
 
 /** Saves a grid's changes in the order in which they were made, without making anyone wait for the last. */
@@ -45,7 +45,11 @@ export function useChanges(tableId: string, search: string) {
   const [busy, setBusy] = useState(0);
   const last = useRef(Promise.resolve());
   // Typing runs ahead of the server: the next cell of a new row is often filled before that row has its id.
-  const begun = useRef(new Map<number, Row>());
+  const [blankKey, setBlankKey] = useState(-1);
+  const keyOfRow = useRef(new Map<number, number>()).current;
+  /** By the key of its line, each row as it was last saved from here, or null if it was deleted from here. */
+  const saved = useRef(new Map<number, Row | null>()).current;
+  const keyOf = (row: Row) => keyOfRow.get(row.id) ?? row.id;
 
   const isShown = useRef(true);
   useEffect(
@@ -72,32 +76,44 @@ export function useChanges(tableId: string, search: string) {
       });
   }
 
-  async function save(changes: Changes): Promise<Row[]> {
-    const saved = await changeRows(tableId, changes);
-    setUndos((earlier) => [...earlier, inverse(changes, saved)]);
-    return saved;
+  async function send(changes: Changes, newKey?: number): Promise<Row[]> {
+    const rows = await changeRows(tableId, changes);
+    if (newKey && rows[0]) keyOfRow.set(rows[0].id, newKey);
+    for (const row of rows) saved.set(keyOf(row), row);
+    for (const row of changes.remove ?? []) saved.set(keyOf(row), null);
+    return rows;
+  }
+
+  async function save(changes: Changes, newKey?: number) {
+    const rows = await send({ ...changes, asTyped: true }, newKey);
+    setUndos((earlier) => [...earlier, inverse(changes, rows)]);
   }
 
   function set(target: Target, value: Json) {
+    const { line, columnId, was } = target;
     const typed = { ...target, value };
-    const cells = { [target.columnId]: value };
+    const cells = { [columnId]: value };
     setUnsaved((others) => [...others, typed]);
-    inTurn(async () => {
-      const row = target.row ?? begun.current.get(target.position);
-      if (row) return save({ edit: [{ id: row.id, cells, was: { [target.columnId]: target.was } }] });
-      for (const added of await save({ add: [cells] })) begun.current.set(target.position, added);
+    if (line.key === blankKey) setBlankKey(blankKey - 1);
+    inTurn(() => {
+      const row = line.row ?? saved.get(line.key);
+      return row
+        ? save({ edit: [{ id: row.id, cells, was: { [columnId]: was } }] })
+        : save({ add: [cells] }, line.key);
     }, typed);
   }
 
-  /** Over the rows from `position` on, or with null, after the last. `shown` gives the rows that are on screen. */
-  function paste(read: () => JsonObject[], position: number | null, shown: (at: number) => Row | undefined) {
+  /** Over the lines that were shown from the cursor on, then over the rows after those, and then as new rows. */
+  function paste(read: () => JsonObject[], shown: Line[]) {
     inTurn(async () => {
       const pasted = read();
-      if (position === null) return save({ add: pasted });
-      const { results } = await fetchRows(tableId, search, position, pasted.length);
-      const edit = results.map((stored, at) => {
-        const { id, cells: was } = shown(position + at) ?? stored;
-        return { id, cells: pasted[at] ?? {}, was: only(was, pasted[at] ?? {}) };
+      const rows = shown.slice(0, pasted.length).flatMap(({ key, row }) => row ?? saved.get(key) ?? []);
+      const after = shown.at(-1)?.key === blankKey ? undefined : rows.at(-1)?.id;
+      const limit = pasted.length - rows.length;
+      const further = after && limit ? (await fetchRows(tableId, { search, after, limit })).results : [];
+      const edit = [...rows, ...further].map(({ id, cells: was }, at) => {
+        const cells = pasted[at] ?? {};
+        return { id, cells, was: only(was, cells) };
       });
       return save({ edit, add: pasted.slice(edit.length) });
     });
@@ -107,7 +123,7 @@ export function useChanges(tableId: string, search: string) {
     const changes = undos.at(-1);
     if (!changes || busy) return;
     setUndos(undos.slice(0, -1));
-    inTurn(() => changeRows(tableId, changes));
+    inTurn(() => send(changes));
   }
 
   return {
@@ -115,12 +131,16 @@ export function useChanges(tableId: string, search: string) {
     refusals,
     isSaving: busy > 0,
     canUndo: undos.length > 0,
+    blank: { key: blankKey, row: undefined },
+    lineOf: (row: Row): Line => ({ key: keyOf(row), row }),
+    /** A line that the list does not have, as it is now, unless it was deleted from here. */
+    recall: ({ key, row }: Line): Line | undefined =>
+      saved.get(key) === null ? undefined : { key, row: saved.get(key) ?? row },
     set,
     paste,
     undo,
+    remove: (rows: Row[]) => send({ remove: rows }),
     dismiss: (refusal: Refusal) => setRefusals((all) => all.filter((each) => each !== refusal)),
-    /** Call it on turning to the blank line while nothing is being saved: that line is then a new row again. */
-    forgetNewRows: () => begun.current.clear(),
   };
 }
 

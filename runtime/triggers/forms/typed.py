@@ -1,3 +1,0 @@
-from runtime.engine.formulas.spelling.typed import Unclear, read_date, read_number
-
-__all__ = ["Unclear", "read_date", "read_number"]
