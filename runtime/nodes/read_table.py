@@ -157,5 +157,7 @@ async def _perform(request: Value, attempt: Attempt) -> Value:
 
     options = Options(**request["options"], max_rows=None if attempt.site.run_id else PREVIEW_ROWS)
     content = await attempt.use(Files).read(request["file"])
-    table = load_json(await carry_out(options, content.data))
+    written = await carry_out(options, content.data)
+    await attempt.make_room(len(written))
+    table = await attempt.compute(len(written), lambda: load_json(written))
     return table if table["notes"] else table["rows"]  # A result that is sent on as it is is stored only once.

@@ -10,6 +10,7 @@ from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
 from runtime.engine.formulas.comparing import in_order
 from runtime.engine.formulas.numbers import as_number, calculate, divide, total
+from runtime.engine.formulas.sort_keys import are_of_one_scale, sort_keys
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
@@ -42,12 +43,12 @@ def _numbers(scope: Scope, cells: list[Value]) -> list[Value]:
 
 
 def _ranked(scope: Scope, cells: list[Value]) -> list[Value]:
-    first = next((cell for cell in cells if not is_empty(cell)), None)
-
-    def ranked(scope: Scope) -> Value:
-        return None if is_empty(scope.item) else (in_order(scope, scope.item, first)[0], scope.item)
-
-    return each_row(scope, cells, ranked)
+    filled = [cell for cell in cells if not is_empty(cell)]
+    keys = sort_keys(scope, filled)
+    if not are_of_one_scale(keys):  # Comparing them says which cell is at fault.
+        each_row(scope, cells, lambda scope: is_empty(scope.item) or in_order(scope, scope.item, filled[0]))
+    ranked = zip(keys, filled, strict=True)
+    return [None if is_empty(cell) else next(ranked) for cell in cells]
 
 
 def _rank(ranked: Value) -> Value:

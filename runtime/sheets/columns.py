@@ -5,9 +5,9 @@ the column decide, then the other columns; and if nothing does, a person is aske
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
 
 from runtime.engine.errors import StepError
 from runtime.engine.formulas.spelling import dates, numbers
@@ -55,6 +55,9 @@ class _Guess:
     stray: str | None = None
     """The first cell that keeps a column of numbers from being one."""
     doubt: _Fault | None = None
+    currency: str = ""
+    odd: dict[Value, str] = field(default_factory=dict)
+    """The cells that are written unlike most of the column, each with what is wrong with it."""
 
 
 def typed_columns(
@@ -66,12 +69,16 @@ def typed_columns(
     for column, guess in zip(columns, guesses, strict=True):
         name = f"the column “{shorten(column.name, 60)}”"
         try:
+            if not guess.ways and options.misfits_into:
+                _follow_the_most(guess, column)
             way = _way(guess, {way for kind, way in shown if kind == guess.type})
             typed.append(_converted(column, guess, way, options))
         except _Fault as fault:
             message = f"{quote(fault.cell)} in {name} {fault.complaint}"
             error = fault.make(message, value=shorten(as_text(fault.cell), 200))
             raise error.in_row(row_numbers[column.cells.index(fault.cell)]) from None
+        if guess.currency:
+            notes.append(f"The amounts in {name} are in {guess.currency}, which was left out to make them numbers.")
         if guess.stray:
             notes.append(
                 f"Because of {quote(guess.stray)} in row {row_numbers[column.cells.index(guess.stray)]}, {name} stays "
@@ -87,9 +94,7 @@ def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
     if column.declared in {"auto", "number"} and numbers.are_plain_wholes(texts):
         return _Guess("whole")
     if column.declared == "number":
-        return _numbers(
-            {text: bare for text in texts if numbers.looks_like_number(bare := numbers.bare(text))}, options
-        )
+        return _amounts(texts, column, options)
     if column.declared == "date":
         return _dates({cell: found for cell in distinct if (found := dates.declared_readings(cell))}, options)
     guess = _text(texts)
@@ -99,12 +104,8 @@ def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
         if code := codes.among_numbers(column.name, texts, distinct, from_workbook=from_workbook):
             return _codes(code, "number")
         return _numbers(dict(zip(texts, texts, strict=True)), options)
-    if len(texts) == len(distinct):
-        if all(text.lower() in _TRUTHS for text in texts):
-            return _Guess("truth", texts, lambda text, _: _TRUTHS[text.lower()])
-        if found_in_all := _all_readings(texts):
-            code = codes.among_dates(column.name, texts)
-            return _codes(code, "date") if code else _dates(found_in_all, options)
+    if len(texts) == len(distinct) and (alike := _all_alike(texts, column, options)):
+        return alike
     if _is_mostly_amounts(column):
         spelt = {text: text for text in texts if numbers.looks_like_number(text)}
         # Left as text, 1.200 would count as 1.2 in a formula, even where it means twelve hundred.
@@ -112,6 +113,18 @@ def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
             return amounts
         guess.stray = next((text for text in texts if text not in spelt), None)
     return guess
+
+
+def _all_alike(texts: list[str], column: Column, options: Options) -> _Guess | None:
+    """For a column in which every cell is an amount of one currency, a yes or no, or a date."""
+    if _share_a_currency(texts):
+        return _amounts(texts, column, options)
+    if all(text.lower() in _TRUTHS for text in texts):
+        return _Guess("truth", texts, lambda text, _: _TRUTHS[text.lower()])
+    if found := _all_readings(texts):
+        code = codes.among_dates(column.name, texts)
+        return _codes(code, "date") if code else _dates(found, options)
+    return None
 
 
 def _text(texts: list[str]) -> _Guess:
@@ -149,8 +162,31 @@ def _numbers(spelt: dict[str, str], options: Options) -> _Guess:
     marked = [text for text in spelt.values() if "." in text or "," in text]
     if options.decimal_mark or not marked:
         return _Guess("number", list(spelt), read, [options.decimal_mark or "."])
-    ways = [mark for mark in numbers.MARKS if all(map(partial(numbers.fits, mark=mark), marked))]
-    return _Guess("number", list(spelt), read, ways, is_evidence=True)
+    return _Guess("number", list(spelt), read, numbers.marks_of(marked), is_evidence=True)
+
+
+def _share_a_currency(texts: list[str]) -> bool:
+    currency = numbers.amount_in(texts[0])[1]
+    amounts = map(numbers.amount_in, texts)
+    return currency not in {"", "%"} and all(
+        unit == currency and numbers.looks_like_number(spelt) for spelt, unit in amounts
+    )
+
+
+def _amounts(texts: list[str], column: Column, options: Options) -> _Guess:
+    """Amounts in two currencies cannot be added up, so only the commonest currency is left out."""
+    amounts = {text: numbers.amount_in(text) for text in texts}
+    amounts = {
+        text: found for text, found in amounts.items() if found[1] != "%" and numbers.looks_like_number(found[0])
+    }
+    units = {text: unit for text, (_, unit) in amounts.items() if unit}
+    currency = max(counts := Counter(filter(None, map(units.get, column.cells))), key=counts.__getitem__, default="")
+    odd: dict[Value, str] = {
+        text: f"is not in {currency} like the other amounts" for text in units if units[text] != currency
+    }
+    guess = _numbers({text: spelt for text, (spelt, _) in amounts.items() if text not in odd}, options)
+    guess.currency, guess.odd = currency, odd
+    return guess
 
 
 def _dates(found: dict[Value, dates.Readings], options: Options) -> _Guess:
@@ -168,6 +204,19 @@ def _dates(found: dict[Value, dates.Readings], options: Options) -> _Guess:
 
 def _setting_for(guess: _Guess) -> str:
     return "“Decimal mark”" if guess.type == "number" else "“Order in dates”"
+
+
+def _follow_the_most(guess: _Guess, column: Column) -> None:
+    """In a column that is written in two ways, a cell counts only if its one meaning is the usual way's."""
+    ways = numbers.MARKS if guess.type == "number" else dates.ORDERS
+    rows = Counter(column.cells)
+    usual = max(ways, key=lambda way: sum(rows[cell] for cell in guess.cells if guess.read(cell, way) is not None))
+    for cell in guess.cells:
+        if guess.read(cell, usual) is None:
+            guess.odd[cell] = "is written in another way than the rest of its column"
+        elif len({guess.read(cell, way) for way in ways} - {None}) > 1:
+            guess.odd[cell] = "could be read in two ways, since its column is written in both"
+    guess.ways, guess.cells = [usual], [cell for cell in guess.cells if cell not in guess.odd]
 
 
 def _way(guess: _Guess, shown_elsewhere: set[str]) -> str:
@@ -207,7 +256,9 @@ def _converted(column: Column, guess: _Guess, way: str, options: Options) -> lis
         if cell in meanings or (type(cell) is not str and guess.type != "date"):
             continue
         if options.misfits_into:
-            column.misfits[cell] = f"{column.name}: {quote(cell)} is not a {guess.type}"
+            column.misfits[cell] = f"{column.name}: {quote(cell)} {guess.odd.get(cell, f'is not a {guess.type}')}"
+        elif cell in guess.odd:
+            raise _Fault(cell, f"{guess.odd[cell]}; mend it, {_AS_TEXT}, or {_MARK_ROWS}", unreadable)
         elif cell in guess.cells:
             raise _Fault(cell, f"does not fit the chosen {_setting_for(guess)}; change that, or {_AS_TEXT}", unreadable)
         else:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain
 from statistics import mode
 
+from runtime.charsets import decode
 from runtime.engine.errors import TooLarge
 from runtime.engine.formulas.spelling.numbers import looks_like_number
 from runtime.engine.values import quote
@@ -22,9 +23,8 @@ SEPARATORS = "\t;|,"
 
 _PUNCTUATION = ";,"
 _NO_SEPARATOR = "\x1f"
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""In order of trust. The library's own ranking takes a short file of UTF-8 for Western European now and then."""
-_MOST_NOISE = 0.5
+_FEWEST_LETTERS = 4
+"""A guess at an encoding is trusted if it rests on so many different letters."""
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 500_000
 _OLD_END_OF_FILE = b"\x1a"
@@ -47,7 +47,8 @@ def delimited_rows(data: bytes, options: Options, notes: list[str]) -> Iterator[
         data = fenced[1]
     number = 0
     try:
-        lines = _lines(data.removesuffix(_OLD_END_OF_FILE), options.encoding, notes)
+        data = data.removesuffix(_OLD_END_OF_FILE)
+        lines = _lines(data, options.encoding or _encoding_of(data, notes))
         sample = _first_lines(lines)
         opening = "".join(sample)
         for kind, pattern in _OTHER_KINDS.items():
@@ -74,16 +75,19 @@ def _not_text() -> Exception:
     return unreadable(f"the file's letters cannot be made out; if it is CSV, set “Encoding”. {_WHAT_IS_READ}")
 
 
-def _lines(data: bytes, encoding: str, notes: list[str]) -> Iterator[str]:
-    if not encoding:
-        from charset_normalizer import from_bytes
+def _encoding_of(data: bytes, notes: list[str]) -> str:
+    text, encoding, is_damaged = decode(data)
+    if is_damaged:
+        raise _not_text()
+    if not encoding.startswith("utf") and (letters := set(re.findall(r"[^\0-\x7f]", text[:_SAMPLE_CHARACTERS]))):
+        word = quote(re.search(r"\w*[^\0-\x7f]\w*", text)[0])  # type: ignore[index]
+        if encoding != "cp1252" and len(letters) < _FEWEST_LETTERS:
+            raise ambiguous(f"the file does not show how its letters are stored, as in {word}; set “Encoding”")
+        notes.append(f"The file was read as {encoding}. If {word} or other words look wrong, set “Encoding”.")
+    return encoding
 
-        fitting = from_bytes(data, threshold=_MOST_NOISE, cp_isolation=_USUAL_ENCODINGS, preemptive_behaviour=False)
-        names = [name for match in fitting for name in match.could_be_from_charset]
-        if not (encoding := min(names, key=_USUAL_ENCODINGS.index, default="")):
-            raise _not_text()
-        if encoding == "cp1252":
-            notes.append("The file was read as Western European text. If letters look wrong, set “Encoding”.")
+
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
     text = io.TextIOWrapper(io.BytesIO(data), encoding)
     while line := text.readline(MAX_LINE_CHARACTERS + 1):
         if len(line) > MAX_LINE_CHARACTERS:

@@ -9,8 +9,10 @@ from runtime.engine.formulas.spelling.dates import looks_like_date
 from runtime.engine.formulas.spelling.numbers import bare, looks_like_number
 from runtime.engine.values import Value, as_text, shorten
 from runtime.sheets.options import Options, Row, ambiguous, unreadable
+from runtime.sheets.units import gives_units
 
 _ROWS_LOOKED_AT = 50
+_MOST_LETTERHEAD_ROWS = 12
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
 
@@ -21,17 +23,48 @@ def split_header(rows: Iterator[Row], options: Options, notes: list[str]) -> tup
     if wanted := options.header_row:
         rows = dropwhile(lambda row: row.number < wanted, rows)
     sample = list(islice(rows, _ROWS_LOOKED_AT))
+    if not (sample or wanted):
+        raise unreadable("the file is empty, without even a row that names the columns; check where it came from")
     if not options.has_header:
         return [""] * max((len(row.cells) for row in sample), default=0), chain(sample, rows)
     if wanted and (not sample or sample[0].number != wanted):
         raise unreadable(f"row {wanted} is empty; set “Header row” to the row that names the columns")
-    if not sample:
-        notes.append("The file is empty, so the list is too.")
-        return [], rows
-    at = 0 if wanted else _position(sample)
+    at = 0 if wanted else _position_by_names(sample, options)
     if at:
         notes.append(f"Row {sample[at].number} names the columns, and what is above it was left out.")
-    return [" ".join(as_text(cell).split()) for cell in sample[at].cells], chain(sample[at + 1 :], rows)
+    below = sample[at + 1 :]
+    if len(below) > 1 and gives_units(below[0].cells, [row.cells for row in below[1:]]):
+        notes.append(f"Row {below.pop(0).number} gives the units of the columns, and was left out.")
+    return [" ".join(as_text(cell).split()) for cell in sample[at].cells], chain(below, rows)
+
+
+def loosely(name: str) -> str:
+    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def _position_by_names(sample: list[Row], options: Options) -> int:
+    """The first row that has every listed column is the header. Otherwise the rows' shapes must show it."""
+    listed = set(map(loosely, options.columns))
+    for at, row in enumerate(sample if listed else ()):
+        if listed <= {loosely(as_text(cell)) for cell in row.cells} and len(_filled(row)) >= min(
+            2, max(map(len, map(_filled, sample)))
+        ):
+            return at
+    skipped = _letterhead_rows(sample)
+    return skipped + _position(sample[skipped:])
+
+
+def _letterhead_rows(sample: list[Row]) -> int:
+    """Lines such as "Supplier:, ACME" can be as wide as the table below them."""
+    at = next((at for at in range(1, min(len(sample) - 1, _MOST_LETTERHEAD_ROWS)) if _is_set_off(sample, at)), 0)
+    if not at or _is_data(sample[at]) or max(len(_filled(row)) for row in sample[:at]) != len(_filled(sample[at])):
+        return 0
+    is_labelled = any(as_text(_filled(row)[0]).endswith(":") for row in sample[:at] if len(_filled(row)) > 1)
+    if is_labelled and not as_text(_filled(sample[at])[0]).endswith(":"):
+        return at
+    if len(_filled(sample[at])) == 2 and names_columns(sample[at].cells, [row.cells for row in sample[at + 1 :]]):
+        raise _unclear(sample[0], sample[at])
+    return 0
 
 
 def _filled(row: Row) -> list[Value]:

@@ -11,7 +11,7 @@ from runtime.engine.formulas.fields import nearest
 from runtime.engine.values import MAX_JSON_BYTES, Value, dump_json, quote, shorten
 from runtime.sheets.columns import Column, misfits_by_row, typed_columns
 from runtime.sheets.delimited import delimited_rows
-from runtime.sheets.header import split_header
+from runtime.sheets.header import loosely, split_header
 from runtime.sheets.options import MAX_COLUMNS, Options, Row, too_many_rows, unreadable
 from runtime.sheets.totals import ends_in_total
 from runtime.sheets.workbooks import is_workbook, workbook_rows
@@ -58,10 +58,6 @@ def _as_json(names: list[str], columns: list[list[Value]]) -> Raw:
     return Raw(b"[%s]" % b",".join(pieces))
 
 
-def _loosely(name: str) -> str:
-    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
-
-
 def _columns(header: list[str], options: Options) -> dict[int, Column]:
     """By position. A listed column is found whatever its capitals and spaces, and is named as it is listed."""
     names: dict[str, int] = {}
@@ -72,9 +68,9 @@ def _columns(header: list[str], options: Options) -> dict[int, Column]:
             name = f"{cell or 'Column'} {count}"
         names[name] = at
     columns = {at: Column(name) for name, at in names.items()} if options.keep_other_columns else {}
-    loose = {_loosely(name): at for name, at in reversed(names.items())}
-    for name, declared in options.columns.items() if header else ():
-        if (position := names.get(name, loose.get(_loosely(name)))) is None:
+    loose = {loosely(name): at for name, at in reversed(names.items())}
+    for name, declared in options.columns.items():
+        if (position := names.get(name, loose.get(loosely(name)))) is None:
             raise unreadable(f"the file has no column “{shorten(name, 60)}”; the nearest is “{nearest(name, names)}”")
         columns[position] = Column(name, declared)
     return columns

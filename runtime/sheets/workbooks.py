@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -47,14 +49,33 @@ def workbook_rows(data: bytes, options: Options, notes: list[str]) -> Iterator[R
         raise unreadable("the file is damaged, or is no workbook; save it again as xlsx or CSV") from None
     if sheet.start is None:
         return
-    first_column = sheet.start[1]
+    first_column, merged = sheet.start[1], _merged_over_rows(sheet)
+    reaching: dict[int, tuple[Value, int]] = {}
     rows: Iterator[list[Value]] = sheet.iter_rows(preserve_errors=True)
     for number, found in enumerate(rows, 1):
         cells = [tidied(cell).strip() if type(cell) is str else _plain(cell) for cell in found]
         for column, digits in padded.get(number, ()):
             if 0 <= (at := column - first_column) < len(cells) and type(cells[at]) is int:
                 cells[at] = f"{cells[at]:0{digits}}"
+        for column, last_number in merged.get(number, ()):
+            if 0 <= (at := column - first_column) < len(cells):
+                reaching[at] = cells[at], last_number
+        for at, (cell, last_number) in reaching.items():
+            if number <= last_number:
+                cells[at] = cell
         yield Row(number, cells)
+
+
+def _merged_over_rows(sheet: CalamineSheet) -> dict[int, list[tuple[int, int]]]:
+    """For each row's number, the cells that begin there and reach further down: the column, and the last row."""
+    from python_calamine import MergedCellsNotSupported
+
+    found = defaultdict(list)
+    with suppress(MergedCellsNotSupported):  # The library cannot tell them in ods.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if bottom > top:
+                found[top + 1].append((left, bottom + 1))
+    return found
 
 
 def _checked_archive(data: bytes) -> zipfile.ZipFile:
@@ -89,7 +110,12 @@ def _chosen_sheet(workbook: CalamineWorkbook, wanted: str, notes: list[str]) -> 
 
 
 def _loaded(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.end and (sheet.end[0] + 1) * sheet.width > MAX_CELLS:
         raise _spread_too_far()
     return sheet

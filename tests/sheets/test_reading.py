@@ -4,6 +4,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from runtime.engine.errors import StepError
@@ -52,6 +53,9 @@ SAVED_AS = {
     "empty columns": "".join(f";{line};;\n" for line in GERMAN.splitlines()),
     "title": f"Open invoices, March\n\n{GERMAN}",
     "padded title and facts": f"Open invoices;;;\nExported:;2030-03-01;;\n{GERMAN}",
+    "letterhead": "Sender:;Tea Ltd;Tax no:;5\nFrom:;01.01.2030\n\n" + GERMAN,
+    "units": GERMAN.replace("amount\r\n", "amount\r\n;;TT.MM.JJJJ;EUR\r\n"),
+    "currency": GERMAN.replace(",99", ",99 €").replace(",10", ",10 EUR"),
     "total": f"{GERMAN}Summe;;;1.219,89\r\n",
     "loose accents and hard spaces": CLEAN.replace("ü", "u\u0308").replace(", ", ",\u00a0"),
     "American": 'id,name,due,amount\n00417,"Müller, Zoë",1/31/2030,"1,219.99"\n10115,Ann,2/1/2030,(0.10)\n',
@@ -111,7 +115,8 @@ def test_an_open_document_sheet_is_read():
         ("1", "1.9", "1.10", "2", "2.1"),
         ("3.11", "3.10", "3.9"),
         ("20-11-45", "40-47-84"),
-        ("$5", "$6"),
+        ("$5", "6 €"),
+        ("5%", "6%"),
         ("192.168.100.200",),
         ("170 555 123",),
         ("=1+1",),
@@ -171,7 +176,7 @@ def test_what_could_be_a_code_is_asked_about(cells, other, first):
 
 def test_empty_cells_are_null_and_short_rows_are_filled():
     assert read("a,b,c\n1,,TRUE\n2\n") == [{"a": 1, "b": None, "c": True}, {"a": 2, "b": None, "c": None}]
-    assert read("a,b\n") == read("") == []
+    assert read("a,b\n") == []
 
 
 def test_no_column_is_lost_for_its_name():
@@ -186,7 +191,7 @@ def test_no_column_is_lost_for_its_name():
         ("address\n12 High St, York\n3 Low Rd, Leeds, UK\n4 Elm Rd, Hull\n", None),
         ("address\nRingweg 5, 10115 Berlin\nAm Markt 7, 53111 Bonn\n", None),
         ("address\n12 High St,York\n3 Low Rd,Leeds\n", None),
-        ("price\n1,50 €\n2,25 €\n", None),
+        ("price\n1,50 kg\n2,25 kg\n", None),
         ("to\nann@example.com; bo@example.com\ncy@example.com; di@example.com\n", None),
         ("due\nJan 5, 2030\nFeb 6, 2030\n", ["2030-01-05", "2030-02-06"]),
     ],
@@ -314,7 +319,9 @@ def test_the_header_can_be_chosen_or_absent():
         ("<!DOCTYPE html><title>Sign in</title>", "a web page"),
         ('[{"a": 1}]', "JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "takes CSV"),
-        ("имя;город\nИванов;Москва\n".encode("cp1251"), "set “Encoding”"),
+        ("price\n£5\n".encode("cp1252"), "set “Encoding”"),
+        (b"", "the file is empty"),
+        (b"\xef\xbb\xbf\r\n \r\n", "the file is empty"),
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(file, cause):
@@ -353,3 +360,42 @@ def test_a_sheet_is_chosen_by_name_and_a_cover_is_asked_about():
     file = workbook([["Read me first"]], add_prices)
     assert "set “Sheet” to one of “Sheet”, “Prices”" in refusal(read, file)
     assert read(file, sheet="prices") == [{"a": 1}]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Šťastný;Čelákovice, Plzeň", "cp1250"), ("Иванов;Москва", "cp1251"), ("Zoë;£5 off", "cp1252")],
+)
+def test_letters_are_read_in_the_encoding_that_they_show(text, encoding):
+    assert read(f"name;note\n{text}\n".encode(encoding)) == [dict(zip(["name", "note"], text.split(";"), strict=True))]
+
+
+def test_cells_in_another_currency_or_spelling_go_to_the_rows_to_mend():
+    text = "price;due\nCHF 2.50;31/01/2030\n$ 3.10;13/02/2030\n4,50;02/14/2030\n1.200;01/02/2030\nCHF 7.25;\n"
+    listed = {"price": "number", "due": "date"}
+    rows = read(text, columns=listed, misfits_into="problem")
+    assert [row["price"] for row in rows if not row["problem"]] == [Decimal("2.5"), Decimal("7.25")]
+    assert rows[1]["problem"] == "price: “$ 3.10” is not in CHF like the other amounts"
+    assert [rows[2]["problem"].count("another way"), rows[3]["problem"].count("two ways")] == [2, 2]
+    assert "“$ 50” in the column “cell” is not in CHF" in refusal(column, "CHF 100", "$ 50", declared="number")
+
+
+def test_a_letterhead_as_wide_as_the_table_is_left_out_or_asked_about():
+    text = "Supplier,Tea Ltd\nRegion,North\n\nSKU,Price\nA,2\nB,3\n"
+    assert "set “Header row”" in refusal(read, text)
+    assert read(text, columns={"sku": "text", "price": "auto"})[0] == {"sku": "A", "price": 2}
+
+
+def test_a_first_row_without_amounts_is_kept_unless_it_gives_units():
+    assert read("item,weight\n,(kg)\nTea,2\nJam,3\n")[0] == {"item": "Tea", "weight": 2}
+    for first in ("Ale,n/a", "Ale,kg", ",n/a", ",ask"):
+        assert len(read(f"item,weight\n{first}\nTea,2\nJam,3\n")) == 3
+
+
+def test_a_cell_that_is_merged_over_rows_fills_them_all():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for cells in ([], [None, "region", "town"], [None, "North", "York"], [None, None, "Hull"], [None, None, "Bath"]):
+        book.active.append(cells)
+    book.active.merge_cells("B3:B4")
+    book.save(file)
+    assert [row["region"] for row in read(file.getvalue())] == ["North", "North", None]

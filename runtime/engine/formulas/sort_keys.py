@@ -38,6 +38,11 @@ def sort_keys(scope: Scope, cells: Sequence[Value]) -> list[Key]:
     return [meanings.get(cell, key) if type(cell) is str else key for cell, key in zip(cells, keys, strict=True)]
 
 
+def are_of_one_scale(keys: list[Key]) -> bool:
+    """Whether they are all numbers, or all dates."""
+    return {kind for kind, _ in keys} in ({_NUMBER}, {_DATE})
+
+
 def _key(scope: Scope, cell: Value) -> Key:
     if (number := spelt_number(cell)) is not None:
         return _NUMBER, number
