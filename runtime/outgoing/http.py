@@ -32,6 +32,7 @@ _MAX_REFUSAL_BYTES = 16 * 1024
 _UPLOAD_PART_BYTES = 256 * 1024
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _TURNED_AWAY = frozenset({HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE})
+_WRONG_REQUEST = frozenset({400, 405, 413, 414, 415, 422})
 _FIT_FOR_ANY_HOST = frozenset({"accept", "accept-language", "content-type", "idempotency-key", "range", "user-agent"})
 
 
@@ -277,6 +278,7 @@ def _judged(reply: Reply, request: Request, attempt: Attempt) -> Reply:
         f"{request.address.host} answered {reply.status}{f', “{reason}”' if is_news else f' {phrase}'}".strip(),
         "HTTP_ERROR",
         did_nothing=reply.status in _TURNED_AWAY or (reply.status == HTTPStatus.UNAUTHORIZED and bool(request.access)),
+        permanent=reply.status in _WRONG_REQUEST,
         retry_after_seconds=retry_after_seconds(reply),
         status=reply.status,
         body="" if "html" in reply.media_type else shorten(" ".join(said.split()), 1000),

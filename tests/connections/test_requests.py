@@ -87,6 +87,12 @@ def test_a_reply_is_read_in_the_charset_that_it_names_inside(circus, service):
     assert run_step(circus, get(shop.url))["output"]["body"] == page
 
 
+def test_a_request_that_is_called_wrong_is_not_tried_again(circus, service):
+    shop = service(lambda _: 422)
+    run_step(circus, get(shop.url, {"retry": {"attempts": 3, "waitSeconds": 0.01}}))
+    assert len(shop.received) == 1
+
+
 def test_a_refusal_is_told_in_the_services_words(circus, service):
     shop = service(lambda _: web.json_response({"error": {"message": "No such article."}}, status=404))
     run = circus.run(flow("start > price > end", price=get(shop.url)))
