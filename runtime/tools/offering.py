@@ -37,7 +37,7 @@ def accepted_input(flow: Flow, arguments: Value) -> Value:
     """Raises BadInput, or Crowded."""
     check_queue(flow)
     start = published_start(flow)
-    return start.accept(by_field_names([field.name for field in start.fields], arguments))
+    return start.accept_from_outside(by_field_names([field.name for field in start.fields], arguments))
 
 
 def begin(outbox: Outbox, user: User, flow: Flow, given: Value) -> UUID:
