@@ -1,14 +1,14 @@
 """The fields of a run's input."""
 
 import re
-from datetime import UTC
+from functools import reduce
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
-from runtime.engine.formulas.comparing import as_date, as_truth
+from runtime.engine.formulas.comparing import as_truth, iso_date
 from runtime.engine.formulas.numbers import as_number
 from runtime.engine.formulas.words import field_label
 from runtime.engine.templates import as_fields
@@ -48,6 +48,14 @@ def _tidied(choices: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, choices))))
 
 
+def _with_member(group: Value, name: str) -> Value:
+    """The group, with the field of this dotted name as null if it lacks one."""
+    if not isinstance(fields := {} if group is None else group, dict):
+        return group
+    first, dot, rest = name.partition(".")
+    return fields | {first: _with_member(fields.get(first), rest) if dot else fields.get(first)}
+
+
 class InputField(Settings):
     model_config = ConfigDict(extra="ignore")
 
@@ -76,6 +84,24 @@ class InputField(Settings):
     ] = None
     label: Annotated[str, Form("Label", "plain", "What people see in place of the name.", advanced=True)] = ""
     help: Annotated[str, Form("Hint", "plain", "Shown under the label on a form.", advanced=True)] = ""
+    members: Annotated[
+        list[Annotated[str, Field(max_length=200)]],
+        Field(max_length=1000),
+        AfterValidator(_tidied),
+        Form(
+            "Its fields",
+            "lines",
+            "One on each line, such as address.city. Each is empty when it is left out.",
+            advanced=True,
+            show_if={"type": ["object"]},
+        ),
+    ] = []
+    converts: Annotated[
+        bool, Form("Convert it to this type", "toggle", "If off, any value is taken as it comes.", advanced=True)
+    ] = True
+    fills: Annotated[
+        bool, Form("Empty when left out", "toggle", "If off, a step that uses it then fails.", advanced=True)
+    ] = True
 
     @model_validator(mode="after")
     def _has_something_to_choose(self) -> Self:
@@ -90,9 +116,12 @@ class InputField(Settings):
     def sample(self) -> Value:
         usual = self.choices[0] if self.type == "choice" else _SAMPLES.get(self.type, "Example")
         try:
-            return usual if self.example in (None, "") else self.fit(self.example)
+            return self.with_members(usual if self.example in (None, "") else self.fit(self.example))
         except StepError:
-            return usual
+            return self.with_members(usual)
+
+    def with_members(self, value: Value) -> Value:
+        return reduce(_with_member, self.members, value) if self.type == "object" else value
 
     def fit(self, value: Value) -> Value:
         """The value as the declared type. Forms send everything as text."""
@@ -102,7 +131,7 @@ class InputField(Settings):
             case "list":
                 return as_list(value)
             case "date":
-                as_date(value, UTC)
+                return iso_date(value)
             case "boolean":
                 return as_truth(value)
             case "object":
@@ -126,20 +155,25 @@ class InputField(Settings):
         return text
 
 
-def fitted(fields: list[InputField], given: Value) -> dict[str, Value]:
+def fitted(fields: list[InputField], given: Value) -> Value:
     """The input with each declared field as its type; one that is optional and left out is null."""
     if not isinstance(given, dict):
-        raise BadInput(f"The input must have the fields {', '.join(field.name for field in fields)}.")
+        if any(field.required or field.fills for field in fields):
+            raise BadInput(f"The input must have the fields {', '.join(field.name for field in fields)}.")
+        return given
     result = dict(given)
     for field in fields:
         value = given.get(field.name)
-        if value is None or (isinstance(value, str) and not value.strip()):
-            if field.required:
-                raise BadInput(f"The input's field “{field.name}” is required. Give it a value.")
-            result[field.name] = value if field.type in {"text", "long_text"} else None
-            continue
-        try:
-            result[field.name] = field.fit(value)
-        except StepError as error:
-            raise BadInput(f"In the input's field “{field.name}”, {error.message}.") from None
+        is_blank = value is None or (isinstance(value, str) and not value.strip())
+        if is_blank and field.required:
+            raise BadInput(f"The input's field “{field.name}” is required. Give it a value.")
+        if field.converts and is_blank:
+            value = value if field.type in {"text", "long_text"} else None
+        elif field.converts:
+            try:
+                value = field.fit(value)
+            except StepError as error:
+                raise BadInput(f"In the input's field “{field.name}”, {error.message}.") from None
+        if field.fills or field.name in given:
+            result[field.name] = field.with_members(value) if field.members else value
     return result
