@@ -1,10 +1,14 @@
 """What the API says about a flow beyond its file."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
 from editor.models import Draft
+from editor.preview.examples import Examples
+from editor.preview.misspelt_names import with_nearest_field
 from editor.preview.problems import field_problems
+from editor.preview.wrong_types import type_problems
 from runtime.engine.flowfile import FlowFile, read_flow
 from runtime.engine.values import Value, dump_json
 from runtime.models import Flow, Version
@@ -15,10 +19,16 @@ from runtime.services.library import needs_of
 from runtime.versions import without_pins
 
 
-def reviewed(file: FlowFile, workspace_id: int) -> dict[str, Value]:
+def reviewed(file: FlowFile, workspace_id: int, removed_labels: Mapping[str, str] | None = None) -> dict[str, Value]:
     """A file with its problems, cards and endings."""
-    found = review(file, workspace_id)
-    return file.as_data() | replace(found, problems=[*found.problems, *field_problems(found.plan)]).as_data()
+    found = review(file, workspace_id, removed_labels)
+    examples = Examples(found.plan, file)
+    problems = [
+        *(with_nearest_field(problem, file, found.plan, examples) for problem in found.problems),
+        *field_problems(found.plan, removed_labels),
+        *type_problems(found.plan, examples),
+    ]
+    return file.as_data() | replace(found, problems=problems).as_data()
 
 
 def exported(file: FlowFile) -> dict[str, Value]:
@@ -30,7 +40,8 @@ def in_full(draft: Draft) -> dict[str, Value]:
     flow, file = draft.flow, draft.read()
     changed = flow.published is None or _behaviour(file) != _behaviour(read_flow(flow.published.file))
     identity = {"id": flow.pk, "workspace": flow.workspace_id, "revision": draft.revision}
-    return identity | reviewed(file, flow.workspace_id) | {"unpublishedChanges": changed}
+    state = {"unpublishedChanges": changed, "removedLabels": draft.removed_labels}
+    return identity | reviewed(file, flow.workspace_id, draft.removed_labels) | state
 
 
 def in_brief(draft: Draft) -> dict[str, Value]:

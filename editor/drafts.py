@@ -6,11 +6,13 @@ from django.db import transaction
 
 from accounts.models import User
 from editor.changes.credits import credit
+from editor.changes.differences import kind_title
 from editor.changes.parts import differing_parts
 from editor.merge_conflicts import Conflict, Side, explained
 from editor.merging import merge
 from editor.models import Draft
 from runtime.engine.flowfile import FlowFile
+from runtime.engine.values import dump_json
 from runtime.models import Flow
 from runtime.secrets import seal
 
@@ -56,11 +58,22 @@ def locked(flow: Flow) -> Draft:
 
 
 def _store(draft: Draft, sealed: FlowFile, editor: User | None) -> Draft:
+    before = draft.read()
     if editor:
-        credit(draft.flow, differing_parts(draft.read(), sealed), editor)
+        credit(draft.flow, differing_parts(before, sealed), editor)
+    draft.removed_labels = _removed_labels(draft.removed_labels, before, sealed)
     draft.file = sealed.as_data()
     draft.revision += 1
-    draft.save(update_fields=["file", "revision"])
+    draft.save(update_fields=["file", "revision", "removed_labels"])
     draft.flow.name = sealed.name
     draft.flow.save(update_fields=["name", "updated_at"])
     return draft
+
+
+def _removed_labels(known: Mapping[str, str], before: FlowFile, after: FlowFile) -> dict[str, str]:
+    kept = {node.node_id for node in after.nodes}
+    removed = {node.node_id: node.label or kind_title(node) for node in before.nodes if node.node_id not in kept}
+    if not (labels := {**known, **removed}):
+        return {}
+    settings = dump_json([node.config for node in after.nodes]).decode()
+    return {node_id: label for node_id, label in labels.items() if node_id not in kept and node_id in settings}

@@ -73,7 +73,8 @@ class _Explainer:
         return replace(conflict, subject=subject, in_words=words)
 
     def _targets(self, node_ids: list[str]) -> str:
-        return "\n".join(f"“{self.titles[each]}”: {self.cards[each]['summary']}" for each in node_ids) or "Nothing"
+        cards = [(self.titles[each], self.cards[each]["summary"]) for each in node_ids]
+        return "\n".join(rule if rule.startswith(title) else f"“{title}”: {rule}" for title, rule in cards) or "Nothing"
 
     def _value(self, setting: Field, value: Value) -> str:
         if value is None:

@@ -1,7 +1,6 @@
 """Joining two people's changes to one draft, setting by setting and row by row."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field
 
 from editor.changes.parts import is_equal
@@ -37,7 +36,7 @@ def merge(
 
 
 def _keyed(file: FlowFile) -> dict[str, Value]:
-    data = deepcopy(file.as_data())
+    data = file.as_data()
     for part, id_field in _ID_FIELDS.items():
         data[part] = {member[id_field]: member for member in data[part]}
     return data
@@ -96,7 +95,7 @@ class _Merger:
         return self.settled(path, mine, theirs)
 
     def settled(self, path: Path, mine: Value, theirs: Value) -> Value:
-        conflict = Conflict(path, *(None if side is _ABSENT else side for side in (mine, theirs)))
+        conflict = Conflict(path, None if mine is _ABSENT else mine, None if theirs is _ABSENT else theirs)
         if conflict.key not in self.keep:
             self.conflicts.append(conflict)
         return theirs if self.keep.get(conflict.key) == "theirs" else mine

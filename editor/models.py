@@ -11,6 +11,8 @@ class Draft(models.Model):
     flow = models.OneToOneField(Flow, models.CASCADE, primary_key=True, related_name="draft")
     file = JsonText()
     revision = models.PositiveIntegerField(default=1)
+    removed_labels = models.JSONField(default=dict)
+    """Of the deleted nodes that formulas still read, by their ids."""
 
     def __str__(self) -> str:
         return f"Draft of {self.flow}"

@@ -1,6 +1,6 @@
 """Everything that the editor is told about a flow file: its problems, its cards and its endings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from runtime.engine import story
@@ -31,11 +31,13 @@ class Review:
         }
 
 
-def review(file: FlowFile, workspace_id: int) -> Review:
+def review(file: FlowFile, workspace_id: int, removed_labels: Mapping[str, str] | None = None) -> Review:
+    """`removed_labels` names deleted nodes that formulas still read."""
     plan = plan_of(file, workspace_id)
     called = {str(flow.pk): flow for flow in Flow.objects.filter(workspace=workspace_id, pk__in=plan.flows_called)}
     survey = Survey(plan)
-    words = Words({node.node_id: node.label for node in survey.nodes}, {key: flow.name for key, flow in called.items()})
+    labels = {**(removed_labels or {}), **{node.node_id: node.label for node in survey.nodes}}
+    words = Words(labels, {key: flow.name for key, flow in called.items()})
     problems = [*find_problems(survey), *_sub_flow_problems(plan, called)]
     problems += (problem for check in CHECKS for problem in check(plan, workspace_id))
     problems.sort(key=lambda problem: not problem.is_error)

@@ -112,6 +112,7 @@ class FlowSerializer(ReviewedSerializer, PublishedSerializer, StateSerializer):
     workspace = s.IntegerField()
     revision = s.IntegerField()
     unpublishedChanges = s.BooleanField()
+    removedLabels = s.DictField(child=s.CharField(), help_text="Of deleted nodes that formulas still read, by nodeId.")
 
 
 class FlowRowSerializer(StateSerializer):

@@ -1,11 +1,13 @@
 """What a formula or a condition comes to for a sample, while it is being typed."""
 
 from contextlib import suppress
+from dataclasses import asdict
 
 from pydantic import ValidationError
 
 from editor.preview.dry_run import fresh
 from editor.preview.fields import in_brief, type_of
+from editor.preview.misspelt_names import misspelt_name
 from runtime.engine.errors import BadFormula, StepError
 from runtime.engine.rules import COMPARISONS, Rule
 from runtime.engine.scope import Scope
@@ -34,7 +36,7 @@ def formula_result(scope: Scope, setting: Value, *, gives_text: bool, has_item: 
             return {"words": f"The file {in_brief(value)}", "type": None, "error": None}
         return {"words": _in_words(value), "type": None if gives_text else type_of(value), "error": None}
     except (BadFormula, StepError) as error:
-        return {"words": "", "type": None, "error": _explained(error)}
+        return {"words": "", "type": None} | _explained(error, setting, scope.item if has_item else scope.payload)
 
 
 def rule_result(scope: Scope, typed: Value, *, has_item: bool) -> dict[str, Value]:
@@ -51,7 +53,7 @@ def rule_result(scope: Scope, typed: Value, *, has_item: bool) -> dict[str, Valu
     except ValidationError:
         return result
     except (BadFormula, StepError) as error:
-        return result | {"error": _explained(error)}
+        return result | _explained(error, typed, scope.item if has_item else scope.payload)
     if rule.op == "=" and not holds and _look_alike(left, right):
         result["hint"] = "Capitals and spaces count: tidy the field with a function, such as “Upper case”."
     ending = f" {_quoted(right)}?" if comparison.needs_value else "?"
@@ -65,8 +67,12 @@ def _look_alike(left: Value, right: Value) -> bool:
     return isinstance(left, str) and isinstance(right, str) and left.strip().casefold() == right.strip().casefold()
 
 
-def _explained(error: BadFormula | StepError) -> str:
-    return as_sentence(error.message if isinstance(error, StepError) else str(error))
+def _explained(error: BadFormula | StepError, setting: Value, fields: Value) -> dict[str, Value]:
+    if isinstance(error, StepError):
+        return {"error": as_sentence(error.message)}
+    if misspelt := misspelt_name(setting, str(error), fields if isinstance(fields, dict) else ()):
+        return {"error": str(misspelt), "misspelt": asdict(misspelt)}
+    return {"error": as_sentence(str(error))}
 
 
 def _quoted(value: Value) -> str:

@@ -1,6 +1,6 @@
 """Finding formulas that read a field which no earlier node provides. Where only a run could tell, nothing is said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from runtime.engine.effects import ERROR
@@ -19,10 +19,10 @@ MAX_ROUNDS = 8
 MAX_GUESSES = 50
 
 
-def field_problems(plan: Plan) -> list[Problem]:
+def field_problems(plan: Plan, removed_labels: Mapping[str, str] | None = None) -> list[Problem]:
     if len(plan.starts) != 1:
         return []
-    known = _Known(plan)
+    known = _Known(plan, removed_labels or {})
     return list(dict.fromkeys(problem for node in known.incoming for problem in known.problems_of(node)))
 
 
@@ -37,8 +37,8 @@ def _provided(node: PlannedNode, port: str, incoming: Names) -> Names:
 class _Known:
     """The fields that can arrive at each node that Start leads to."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.loops = plan, Loops(plan)
+    def __init__(self, plan: Plan, removed_labels: Mapping[str, str]) -> None:
+        self.plan, self.loops, self.removed_labels = plan, Loops(plan), removed_labels
         self.reach = Reach(plan, lambda _port, _wire: True)
         self.after_errors = 0
         for port in plan.ports:
@@ -91,6 +91,8 @@ class _Known:
             return "an error, but no “If it fails” route leads to it. Wire one here, or pick another field."
         if root == "nodes" and keys:
             source = self.plan.nodes.get(str(keys[0]))
+            if source is None and (label := self.removed_labels.get(str(keys[0]))):
+                return f"the result of “{label}”, which has been deleted. Undo that, or pick a field of another node."
             if source is None:
                 name = shorten(str(keys[0]), 60)
                 return (

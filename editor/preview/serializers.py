@@ -93,6 +93,7 @@ class FormulaResultSerializer(s.Serializer[Any]):
     words = s.CharField()
     type = s.ChoiceField(TYPES, allow_null=True)
     error = s.CharField(allow_null=True)
+    misspelt = s.DictField(child=s.CharField(), required=False, help_text="A `word` that is nearly a `field`'s name.")
 
 
 class RuleResultSerializer(FormulaResultSerializer):

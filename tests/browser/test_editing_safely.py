@@ -5,7 +5,7 @@ import shlex
 from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
-from tests.support.flows import flow, log, node, start, stop
+from tests.support.flows import flow, log, node, set_, start, stop
 from tests.support.gallery import config_of
 from tests.support.waiting import until
 
@@ -130,3 +130,36 @@ def test_hand_offs_panel_has_three_calls_that_work_as_shown(page, circus, servic
             headers = dict(header.split(": ") for header in options[1:4:2])
             assert page.request.post(url, headers=headers, data=options[-1]).ok
         assert circus.finish(run)["status"] == status
+
+
+def test_a_samples_fields_become_input_and_slips_in_formulas_are_pointed_out(page, circus):
+    sample = {"customer": {"name": "Ada"}, "note": None, "paid": True, "id": 2**70, "quantity": 2, "who": "Ada"}
+    begin = start(webhook={}) | {"pin": {"payload": sample}}
+    end = stop(message="{{ nodes.first.quantity }}", output="{{ input }}")
+    editor = Editor(page).open(
+        circus.save(flow("start > first > sum > end", start=begin, first=set_(), sum=set_(), end=end))["id"]
+    )
+    editor.card("start").dblclick()
+    editor.button("Add the sample's fields as input").click()
+    editor.close_settings()
+
+    editor.card("sum").dblclick()
+    editor.type_in("Fields to set: value 1", "=quantiy * id")
+    expect(editor.dialog).to_contain_text("The nearest is “quantity”.")
+    editor.dialog.get_by_role("tab", name="Settings").click()
+    editor.button("Use “quantity”").click()
+    expect(editor.dialog).to_contain_text(str(2**71))
+    editor.type_in("Fields to set: value 1", "=who + quantity")
+    editor.close_settings()
+    expect(editor.card("sum").get_by_role("button", name="Check")).to_be_visible()
+    editor.fill_in(editor.card("sum"), "Fields to set: value 1", "1")
+
+    stored = editor.stored()
+    circus.expect(200, "POST", f"flows/{stored['id']}/publish/")
+    assert circus.run(stored, {"note": 5})["output"] == dict.fromkeys(sample) | {"customer": {"name": None}, "note": 5}
+
+    editor.card("first").click()
+    page.keyboard.press("Delete")
+    editor.stored()
+    editor.card("end").dblclick()
+    expect(editor.dialog.get_by_role("textbox", name="Message")).to_contain_text("first (deleted) › quantity")

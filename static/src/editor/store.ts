@@ -34,6 +34,8 @@ export interface EditorState {
   cards: Cards;
   problems: Problem[];
   endings: Ending[];
+  /** Of the deleted nodes that formulas still read, by their ids. */
+  removedLabels: Record<string, string>;
   version: number | null;
   unpublishedChanges: boolean;
   canEdit: boolean;
@@ -63,6 +65,7 @@ export const useEditor = create<EditorState>()(
       cards: {},
       problems: [],
       endings: [],
+      removedLabels: {},
       version: null,
       unpublishedChanges: true,
       canEdit: false,

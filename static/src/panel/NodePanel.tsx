@@ -3,7 +3,8 @@ import { CircleHelp } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useCatalog } from "../api/queries";
 import type { FlowNode, Json, Kind } from "../api/types";
-import { useEditor, useNode } from "../editor/store";
+import { titleOf } from "../canvas/graph";
+import { described, useEditor, useNode } from "../editor/store";
 import { EmptyState } from "../ui/States";
 import { Vocabulary } from "./formula/vocabulary";
 import { Header } from "./Header";
@@ -29,6 +30,12 @@ function listSetting({ config }: FlowNode, { fields }: Kind): Json | undefined {
   return list && (config?.[list.name] || list.default || (list.required ? "" : undefined));
 }
 
+function titleOfId(nodeId: string): string {
+  const { file, kinds } = described();
+  const node = file.nodes.find((each) => each.nodeId === nodeId);
+  return node ? titleOf(node, kinds) : `${useEditor.getState().removedLabels[nodeId] ?? "A node"} (deleted)`;
+}
+
 function Columns({ node, kind }: { node: FlowNode; kind: Kind }) {
   const { functions } = useCatalog();
   const { nodeId } = node;
@@ -38,7 +45,7 @@ function Columns({ node, kind }: { node: FlowNode; kind: Kind }) {
   const items = listSetting(node, kind);
   const { data, error, refetch } = useSample({ nodeId, ...source, items }, whole);
   useLikelySource(node, kind, data?.input);
-  const known = useMemo(() => new Vocabulary(data?.groups, functions), [data, functions]);
+  const known = useMemo(() => new Vocabulary(data?.groups, functions, titleOfId), [data, functions]);
   const { step } = source;
   const context = useMemo(() => {
     const where = data && { nodeId, run: data.runId ?? "none", step, visit: data.visit || undefined, items };

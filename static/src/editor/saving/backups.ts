@@ -10,6 +10,8 @@ export interface Backup {
   partial: boolean;
 }
 
+const MAY_HOLD_KEY = /key|token|secret|passw|hook|(?=[a-z]*\d)[a-z\d]{16}/i;
+
 export function backupPrefix(flowId: string): string {
   return `circus:unsaved:${flowId}:`;
 }
@@ -33,6 +35,9 @@ function withStoredSecrets(fields: Field[], typed: Json, stored: Json | undefine
     else if (widget === "secret" || (widget === "pairs" && callsOut)) safe[name] = before ?? "";
     // Nor is an address with a password or a query.
     else if (name === "url" && callsOut && /[?@]/.test(String(value))) safe[name] = before ?? "";
+    // Nor anything else that is sent and may hold a key.
+    else if (callsOut && ["url", "json", "file"].includes(name) && MAY_HOLD_KEY.test(stringifyJson(value)))
+      safe[name] = before ?? "";
     else if (inner.length) safe[name] = withStoredSecrets(inner, value, before, callsOut);
   }
   return safe;

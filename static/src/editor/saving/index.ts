@@ -22,8 +22,16 @@ export function settleConflicts(choices: Choices): void {
   current?.choose(choices);
 }
 
-function showReply({ cards, problems, endings, version, unpublishedChanges, canEdit }: Flow): void {
-  const said = { cards, problems, endings, version, unpublishedChanges, canEdit };
+function showReply({
+  cards,
+  problems,
+  endings,
+  removedLabels,
+  version,
+  unpublishedChanges,
+  canEdit,
+}: Flow): void {
+  const said = { cards, problems, endings, removedLabels, version, unpublishedChanges, canEdit };
   useEditor.setState((state) => replaceEqualDeep(state, { ...state, ...said }));
 }
 
@@ -43,7 +51,9 @@ async function restoreBackups(autosave: Autosave, flowId: string): Promise<void>
   for (const backup of readBackups(flowId)) {
     autosave.restore(backup);
     if (backup.partial)
-      toast("Your unsaved changes are back, but for a secret address or header. Type that again.");
+      toast(
+        "Your unsaved changes are back, but for an address, header or body that may hold a secret. Type that again.",
+      );
     await autosave.flush();
   }
 }

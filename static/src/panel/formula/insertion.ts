@@ -207,18 +207,30 @@ export function nameLoneField(view: EditorView): void {
   view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } });
 }
 
-/** Turns bare words in formulas, such as "price", into the fields they name. */
-export function nameFields(view: EditorView, endingAt?: number): void {
-  const known = view.state.facet(vocabulary);
-  const changes = formulasIn(view.state.doc.toString()).flatMap(({ tokens }) =>
+/** The changes that turn bare words in formulas, such as "price", into the fields that `pathOf` gives for them. */
+function namings(setting: string, pathOf: (word: string) => Key[] | undefined) {
+  return formulasIn(setting).flatMap(({ tokens }) =>
     tokens.flatMap(({ kind, text, from, to }, index) => {
       const isFunction =
         /^[(=]$/.test(tokens[index + 1]?.text ?? "") || /^[|.]$/.test(tokens[index - 1]?.text ?? "");
       const isKeyword = /^(and|or|not|in|is|if|else|true|false|none)$/i.test(text);
-      const field =
-        kind === "word" && !isFunction && !isKeyword && (endingAt ?? to) === to && known.named(text);
-      return field ? { from, to, insert: pathText(field.path) } : [];
+      const path = kind === "word" && !isFunction && !isKeyword && pathOf(text);
+      return path ? { from, to, insert: pathText(path) } : [];
     }),
+  );
+}
+
+export function withFieldsNamed(setting: string, pathOf: (word: string) => Key[] | undefined): string {
+  return namings(setting, pathOf).reduceRight(
+    (text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to),
+    setting,
+  );
+}
+
+export function nameFields(view: EditorView, endingAt?: number): void {
+  const known = view.state.facet(vocabulary);
+  const changes = namings(view.state.doc.toString(), (word) => known.named(word)?.path).filter(
+    ({ to }) => (endingAt ?? to) === to,
   );
   if (changes.length > 0) view.dispatch({ changes });
 }

@@ -19,6 +19,8 @@ export class Vocabulary {
   constructor(
     readonly groups: FieldGroup[] = [],
     readonly functions: FormulaFunction[] = [],
+    /** Names a node that the sample does not reach. */
+    private readonly titleOf: (nodeId: string) => string = (nodeId) => nodeId,
   ) {
     for (const group of groups) {
       for (const field of group.fields) {
@@ -40,11 +42,12 @@ export class Vocabulary {
   wordsFor(path: Key[]): string {
     const known = this.find(path);
     if (known) return known.words;
+    if (path.length === 2 && path[0] === "nodes") return this.titleOf(String(path[1]));
     const last = keyInWords(path.at(-1) ?? "");
     const parentPath = path.slice(0, -1);
     if (parentPath.length === 0) return last;
     const group = this.groups.find((each) => pathText(each.path) === pathText(parentPath));
-    const isPlain = parentPath.length === 1 && (parentPath[0] === "payload" || parentPath[0] === "nodes");
+    const isPlain = parentPath.length === 1 && parentPath[0] === "payload";
     const lead = group?.prefix ?? (isPlain ? "" : this.wordsFor(parentPath));
     return lead ? `${lead} › ${last}` : last;
   }

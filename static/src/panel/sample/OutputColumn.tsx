@@ -1,5 +1,5 @@
 import { Alert, Badge, Button, Group, Text } from "@mantine/core";
-import { CircleAlert, CornerDownRight, Flag, PencilLine, Pin, PinOff } from "lucide-react";
+import { CircleAlert, CloudOff, CornerDownRight, Flag, PencilLine, Pin, PinOff } from "lucide-react";
 import { useState } from "react";
 import { stringifyJson } from "../../api/json";
 import type { FlowNode, Port } from "../../api/types";
@@ -40,6 +40,7 @@ function pinLabel({ port, isCut }: Output): string {
 
 export function OutputColumn({ node, ports }: { node: FlowNode; ports: Port[] }) {
   const canEdit = useEditor((state) => state.canEdit);
+  const isOutOfReach = useEditor((state) => state.saveState.name === "unreachable");
   const [whole, setWhole] = useState(false);
   const [isEditing, setIsEditing] = useState(false);
   const preview = useOutput(node, whole);
@@ -65,7 +66,11 @@ export function OutputColumn({ node, ports }: { node: FlowNode; ports: Port[] })
 
   return (
     <Column title="Goes out" actions={testButton}>
-      {preview.error ? (
+      {isOutOfReach && !output ? (
+        <EmptyState title="No result for now" icon={CloudOff}>
+          Circus cannot be reached. Go on with the settings: they are saved when it is back.
+        </EmptyState>
+      ) : preview.error ? (
         <ErrorState error={preview.error} onRetry={preview.refetch} />
       ) : !output || !shown ? (
         <Loading what="the result" />

@@ -1,6 +1,6 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { api } from "../../api/client";
+import { ApiError, api } from "../../api/client";
 import { type Json, type JsonObject, parseJson, stringifyJson } from "../../api/json";
 import type { FlowNode } from "../../api/types";
 import { flush } from "../../editor/saving";
@@ -9,6 +9,7 @@ import { useSampleContext } from "./context";
 import type { FormulaResult, Output, RuleResult, Sample, Where } from "./types";
 
 const PAUSE_MS = 150;
+const ASK_AGAIN_MS = 3000;
 
 export function ask<Reply>(what: string, question: object, signal?: AbortSignal): Promise<Reply> {
   return api.post(`flows/${useEditor.getState().flowId}/preview/${what}/`, question, { signal });
@@ -25,6 +26,7 @@ function useAnswer<Reply>(what: string, questionJson: string | null, before?: ()
     enabled: questionJson !== null,
     placeholderData: keepPreviousData,
     gcTime: 0,
+    refetchInterval: ({ state: { error } }) => error instanceof ApiError && error.mayPass && ASK_AGAIN_MS,
     refetchOnWindowFocus: false,
     structuralSharing: false,
   });

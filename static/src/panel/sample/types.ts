@@ -49,6 +49,8 @@ export interface FormulaResult {
   words: string;
   type: ValueType | null;
   error: string | null;
+  /** A bare word in the formula that is nearly the name of a field. */
+  misspelt?: { word: string; field: string };
 }
 
 export interface RuleResult {
