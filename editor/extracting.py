@@ -1,8 +1,6 @@
 """Turning some nodes of a flow into a sub flow. Where that would change what the flow does, it is refused."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass
 from secrets import token_hex
 
@@ -10,19 +8,18 @@ from django.db import transaction
 
 from accounts.models import User
 from editor.drafts import create_flow
-from editor.flow_files.needs import texts_in
-from runtime.engine.effects import ERROR
-from runtime.engine.errors import BadFormula
+from editor.extract_checks import objection_to, objection_to_selection
+from editor.extract_cut import Cut
+from editor.extract_inputs import input_fields
+from editor.placement import COLUMN_WIDTH, LANE_HEIGHT
 from runtime.engine.flowfile import FileNode, FileWire, FlowFile
-from runtime.engine.templates import fields_used
 from runtime.engine.values import Value
 from runtime.models import Flow
-from runtime.nodes import kinds
 from runtime.review import review
 from runtime.secrets import seal
 from runtime.versions import publish
 
-_COLUMN_WIDTH, _LANE_HEIGHT = 288, 128
+_LIMITS = ("timeoutSeconds", "maxNodeExecutions", "maxCost")
 
 
 class CannotExtract(Exception):
@@ -36,129 +33,63 @@ class Extracted:
     flow: Flow
 
 
-@dataclass(frozen=True)
-class _Cut:
-    """A flow's nodes and wires, sorted by where they lie in relation to the chosen nodes."""
-
-    file: FlowFile
-    chosen: frozenset[str]
-
-    @property
-    def nodes(self) -> list[FileNode]:
-        return [node for node in self.file.nodes if node.node_id in self.chosen]
-
-    def wires(self, *, start_inside: bool, end_inside: bool) -> list[FileWire]:
-        ends = (start_inside, end_inside)
-        return [wire for wire in self.file.edges if (wire.source in self.chosen, wire.target in self.chosen) == ends]
-
-    @property
-    def exits(self) -> list[FileWire]:
-        return self.wires(start_inside=True, end_inside=False)
-
-    @property
-    def first(self) -> FileNode:
-        entries = {wire.target for wire in self.wires(start_inside=False, end_inside=True)}
-        if len(entries) != 1:
-            raise CannotExtract(
-                "A sub flow begins at one node. Select nodes that the rest of the flow leads into at one place."
-            )
-        return next(node for node in self.nodes if node.node_id in entries)
-
-
 @transaction.atomic
 def extract_sub_flow(
     file: FlowFile, node_ids: Collection[str], name: str, workspace_id: int, author: User
 ) -> Extracted:
-    cut = _Cut(seal(file, workspace_id), frozenset(node_ids))
-    before = review(cut.file, workspace_id)
-    statuses = {end["status"] for end in before.endings if end["declared"] and end["nodeId"] in cut.chosen}
-    _check_routes(cut, statuses)
-    _check_data(cut, before.cards)
-    child = _child(cut, name, before.plan.settings.time_zone)
+    cut = _sound_cut(Cut(seal(file, workspace_id), node_ids, workspace_id))
+    child = _child(cut, name)
     for problem in review(child, workspace_id).problems:
-        if problem.is_error or problem.code in {"ENDING_CUTS_BRANCH", "UNREACHABLE"}:
+        if problem.is_error or problem.code == "UNREACHABLE":
             raise CannotExtract(f"These nodes would not work on their own. {problem.message}")
     flow = create_flow(workspace_id, child).flow
     publish(flow, child, author)
     config = {"flowId": str(flow.pk), "outputOnly": True} if cut.exits else {"flowId": str(flow.pk)}
-    call = _new_node("SUB_FLOW", config, cut.first, 0, 0)
+    call = _new_node("SUB_FLOW", config, _first(cut), 0, 0)
     return Extracted(_parent(cut, call), call.node_id, flow)
 
 
-def _check_routes(cut: _Cut, statuses: set[str]) -> None:
-    types = {node.node_id: node.type for node in cut.nodes}
-    if "START" in types.values():
-        raise CannotExtract("Start has to stay in this flow. Leave it out of the selection.")
-    if "failed_transient" in statuses:
-        raise CannotExtract("After a Terminate in a sub flow, this flow could not be retried. Leave the Terminate out.")
-    if not cut.exits and not statuses:
-        raise CannotExtract("These nodes lead nowhere. Wire them on to the next node, or to a Stop, first.")
-    terminals = {
-        node_id for node_id, type_ in types.items() if type_ in kinds() and kinds()[type_].kind.shape == "terminal"
-    }
-    onward = Counter(
-        (w.source, w.source_port) for w in cut.file.edges if w.source in types and w.target not in terminals
-    )
-    forks = max(onward.values(), default=0) > 1 and "JOIN" not in types.values()
-    if cut.exits and (forks or "success" in statuses or len({wire.target for wire in cut.exits}) > 1):
-        raise CannotExtract(
-            "These nodes go on in more than one way, and a sub flow comes back in one. "
-            "Select fewer, or select everything up to where their routes join or end."
-        )
+def _sound_cut(selected: Cut) -> Cut:
+    if objection := objection_to_selection(selected):
+        raise CannotExtract(objection)
+    objections = []
+    for cut in selected.variants():
+        if (objection := objection_to(cut)) is None:
+            return cut
+        objections.append(objection)
+    raise CannotExtract(objections[0])
 
 
-def _check_data(cut: _Cut, cards: dict[str, Value]) -> None:
-    """A sub flow is given the payload and nothing else."""
-    failure_inside = any(wire.source_port == ERROR for wire in cut.wires(start_inside=True, end_inside=True))
-    for node in cut.file.nodes:
-        inside = node.node_id in cut.chosen
-        left_behind = {
-            "input": True,
-            "request": True,
-            "loop": cards[node.node_id]["loop"] not in cut.chosen,
-            "error": not failure_inside,
-        }
-        name = f"“{node.label or cards[node.node_id]['summary']}”"
-        for root, *rest in _fields_in(node.config):
-            if (inside and left_behind.get(str(root))) or (
-                root == "nodes" and rest and (rest[0] in cut.chosen) != inside
-            ):
-                raise CannotExtract(
-                    f"{name} uses a field from the other side of the selection, which it could no longer see. "
-                    "Pass that field along in the data, or change the selection."
-                )
-        if (
-            inside
-            and node.type == "MEMORY"
-            and isinstance(node.config, dict)
-            and node.config.get("scope") not in ("session", "shared")
-        ):
-            raise CannotExtract(f"{name} uses this flow's own memory, which a sub flow cannot see. Leave it out.")
-
-
-def _fields_in(config: Value) -> Iterator[tuple[str | int, ...]]:
-    for text in texts_in(config):
-        with suppress(BadFormula):  # That is reported as a problem of the node.
-            yield from (use.path for use in fields_used(text))
+def _first(cut: Cut) -> FileNode:
+    return cut.file.nodes[cut.entries[0].index]
 
 
 def _new_node(type_: str, config: Value, beside: FileNode, columns: int, lanes: int) -> FileNode:
-    at = beside.position and [beside.position[0] + columns * _COLUMN_WIDTH, beside.position[1] + lanes * _LANE_HEIGHT]
+    at = beside.position and [beside.position[0] + columns * COLUMN_WIDTH, beside.position[1] + lanes * LANE_HEIGHT]
     return FileNode(node_id=f"{type_.lower()}_{token_hex(3)}", type=type_, config=config, position=at)
 
 
-def _child(cut: _Cut, name: str, zone: str) -> FlowFile:
-    start = _new_node("START", {}, cut.first, -1, 0)
-    nodes = [start, *(node.model_copy(update={"pin": None}) for node in cut.nodes)]
-    wires = [FileWire(source=start.node_id, target=cut.first.node_id), *cut.wires(start_inside=True, end_inside=True)]
-    if cut.exits:
-        rightmost = max(cut.nodes, key=lambda node: node.position or [])
-        nodes.append(back := _new_node("COMPLETE", {}, rightmost, 1, 0))
-        wires += [wire.model_copy(update={"target": back.node_id}) for wire in cut.exits]
-    return FlowFile(name=name, settings={"timeZone": zone}, nodes=nodes, edges=wires)
+def _child(cut: Cut, name: str) -> FlowFile:
+    chosen = [node.model_copy(update={"pin": None}) for node in cut.file.nodes if node.node_id in cut.chosen]
+    fields = input_fields(cut)
+    start = _new_node("START", {"fields": fields} if fields else {}, _first(cut), -1, 0)
+    back = _new_node("COMPLETE", {}, max(chosen, key=lambda node: node.position or []), 1, 0)
+    wires = {
+        (wire.source, wire.source_port, wire.target if wire.target in cut.chosen else back.node_id): None
+        for wire in cut.file.edges
+        if wire.source in cut.chosen
+    }
+    edges = [FileWire(source=source, source_port=port, target=target) for source, port, target in wires]
+    own = cut.file.settings if isinstance(cut.file.settings, dict) else {}
+    return FlowFile(
+        name=name,
+        settings={"timeZone": cut.survey.plan.settings.time_zone} | {key: own[key] for key in _LIMITS if key in own},
+        nodes=[start, *chosen, *([back] if cut.exits else [])],
+        edges=[FileWire(source=start.node_id, target=cut.entries[0].node_id), *edges],
+    )
 
 
-def _parent(cut: _Cut, call: FileNode) -> FlowFile:
+def _parent(cut: Cut, call: FileNode) -> FlowFile:
     """Each way in which the sub flow can end, other than by coming back, ends this flow in the same way."""
     nodes = [*(node for node in cut.file.nodes if node.node_id not in cut.chosen), call]
     wires = [
@@ -166,12 +97,30 @@ def _parent(cut: _Cut, call: FileNode) -> FlowFile:
         for wire in cut.file.edges
         if wire.source not in cut.chosen
     ]
-    for lane, port in enumerate(("success", "failure", "cancelled")):
-        if port == "success" and cut.exits:
-            target = cut.exits[0].target
-        else:
-            config = {"status": port, "message": "{{ payload.message }}", "output": "{{ payload.output }}"}
-            nodes.append(stop := _new_node("STOP", config, call, 1, lane))
-            target = stop.node_id
-        wires.append(FileWire(source=call.node_id, source_port=port, target=target))
+
+    def add(source: FileNode, port: str, type_: str, config: Value, lanes: int) -> FileNode:
+        nodes.append(node := _new_node(type_, config, source, 1, lanes))
+        wires.append(FileWire(source=source.node_id, source_port=port, target=node.node_id))
+        return node
+
+    def end(source: FileNode, port: str, status: str, lanes: int) -> None:
+        config = {"status": status, "message": "{{ payload.message }}", "output": "{{ payload.output }}"}
+        add(source, port, "RETURN" if cut.is_in_a_loop else "STOP", config, lanes)
+
+    if cut.exits:
+        way = next(iter(cut.exits.values()))
+        wires += (FileWire(source=call.node_id, source_port="success", target=node.node_id) for node in way)
+    elif cut.can_end_at_terminals and cut.is_in_a_loop:
+        add(call, "success", "CONTINUE", {}, 0)
+    else:
+        end(call, "success", "success", 0)
+    if may_be_retried := "failed_transient" in cut.statuses:
+        rule = {"left": "{{ payload.status }}", "op": "=", "right": "failed_transient"}
+        check = add(call, "failure", "IF", {"rules": [rule]}, 1)
+        check.label = "Can it be retried?"
+        add(check, "yes", "TERMINATE", {"reason": "{{ payload.message }}"}, 0)
+        end(check, "no", "failure", 1)
+    else:
+        end(call, "failure", "failure", 1)
+    end(call, "cancelled", "cancelled", 3 if may_be_retried else 2)
     return cut.file.model_copy(update={"nodes": nodes, "edges": wires})

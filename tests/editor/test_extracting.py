@@ -1,9 +1,10 @@
 import pytest
 
-from tests.support.flows import each, flow, get, log, memory, node, set_, stop, terminate, when
+from tests.support.flows import each, flow, log, memory, node, set_, stop, when
 
 ADD = set_(n="{{ payload.n + 1 }}")
 SAY = stop(message="Got {{ payload.n }}")
+TELL = node("CONSOLE_TERMINAL")
 
 
 def extract(circus, file, *node_ids):
@@ -59,17 +60,22 @@ def test_a_flow_ends_the_same_after_part_of_it_has_become_a_sub_flow(circus, fil
         (flow("start > a > end", a=ADD), ["start", "a"], "Start has to stay"),
         (flow("start > a", a=ADD), ["a"], "lead nowhere"),
         (flow("start > a > end; start > b > end", a=ADD, b=ADD), ["a", "b"], "begins at one node"),
-        (flow("start > a:yes > end; a:no > b", a=when(1, "=", 1), b=SAY), ["a"], "more than one way"),
-        (flow("start > a > b > end; a > c > end", a=ADD, b=ADD, c=ADD), ["a", "b", "c"], "more than one way"),
+        (flow("start > a:yes > b > end; a:no > c > end", a=when(1, "=", 1), b=ADD, c=ADD), ["a"], "more than one way"),
+        (flow("start > a > b > d > end; a > c > d", a=ADD, b=ADD, c=ADD, d=ADD), ["a", "b", "c"], "more than one way"),
+        (flow("start > a:yes > b; a:no > c > end", a=when(1, "=", 1), b=TELL, c=ADD), ["a", "b"], "more than one way"),
+        (flow("start > a > b; start > end", a=ADD, b=TELL), ["a"], "Another branch"),
+        (flow("start > a > j > end; start > j", a=ADD, j=node("JOIN")), ["a"], "under the name of “a”"),
+        (flow("start > loop:each > a > loop; loop:done > end", loop=each(), a=ADD), ["loop"], "whole loop"),
+        (flow("start > a > b > end; a:error > b", a=ADD, b=log("{{ error.message }}")), ["a"], "other side"),
+        (flow("start > a > end", a=node("REMOVE_DUPLICATES", items=[], across="runs")), ["a"], "own memory"),
         (flow("start > a > b > end", a=ADD, b=log("{{ nodes.a.n }}")), ["a"], "other side"),
         (flow("start > a > end", a=log("{{ input.n }}")), ["a"], "other side"),
         (flow("start > loop:each > a > loop", loop=each(), a=log("{{ loop.index }}")), ["a"], "other side"),
         (flow("start > a > end", a=memory("add", "persist", value=1)), ["a"], "own memory"),
-        (flow("start > a > end; a:error > b", a=get("https://shop.example"), b=terminate()), ["a", "b"], "Terminate"),
         (
             flow("start > loop:each > a:yes > loop; a:no > b", loop=each(), a=when(1, "=", 1), b=node("BREAK")),
             ["a", "b"],
-            "on their own",
+            "belongs to a loop",
         ),
     ],
 )

@@ -34,7 +34,7 @@ export function ExtractDialog({ onClose }: { onClose: () => void }) {
       <Form action={extracting} verb="Make the sub flow">
         <Text size="sm" c="dimmed">
           The selected nodes move to a new flow, which other flows can use too. One node here takes their
-          place.
+          place. A Stop that ends one of their side routes moves with them.
         </Text>
         <TextInput
           data-autofocus
