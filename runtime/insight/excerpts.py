@@ -43,8 +43,10 @@ def _values_in(json: str) -> Iterator[Excerpt]:
         return
     while left:
         name, value = left.popleft()
-        if isinstance(value, dict):
-            left += [(name, value.get("name"))] if "$file" in value else value.items()
+        if isinstance(value, dict) and "$file" in value:
+            left.append((name, value.get("name")))
+        elif isinstance(value, dict):
+            left += ((f"{name} › {key}" if name else key, member) for key, member in value.items())
         elif isinstance(value, list):
             left += ((name, member) for member in value)
         elif value not in (None, "") and not isinstance(value, bool):

@@ -80,6 +80,9 @@ def runs_matching(parameters: Mapping[str, Any], workspace_ids: Iterable[int]) -
 
 def _wanted(cleaned: dict[str, Any]) -> Wanted:
     sort, single = Q(), Q()
+    takes_latest = cleaned.get("tries") == "latest" or cleaned.get("handled") is not None
+    if takes_latest:
+        sort &= Q(is_superseded=False)
     for name, value in cleaned.items():
         match name:
             case _ if value in (None, "", []):
@@ -92,10 +95,12 @@ def _wanted(cleaned: dict[str, Any]) -> Wanted:
                 sort &= Q(code=None if value == "none" else value)
             case "handled":
                 is_handled = Q(Exists(Handling.objects.filter(run=OuterRef("id"))))
-                sort &= Q(status__in=FAILURES, is_superseded=False)
+                sort &= Q(status__in=FAILURES)
                 single &= is_handled if value else ~is_handled
-            case "tries" if value == "latest":
-                sort &= Q(is_superseded=False)
+            case "trigger" if takes_latest:  # The try stands for its run, and so for how that began.
+                began_so = Q(trigger=value) | Exists(Run.objects.filter(pk=OuterRef("first_try_id"), trigger=value))
+                sort &= Q(trigger__in=[value, Run.Trigger.RETRY])
+                single &= Q(Exists(Run.objects.filter(began_so, pk=OuterRef("id"))))
             case "alert":
                 single &= Q(Exists(Failure.objects.filter(run=OuterRef("id"), alert=int(value))))
             case _ if name in _COLUMNS:

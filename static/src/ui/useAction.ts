@@ -1,3 +1,4 @@
+// biome-ignore lint/style/noRestrictedImports: this is the one place that uses it
 import { type UseMutationOptions, useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import { stringifyJson } from "../api/json";
