@@ -1,4 +1,8 @@
-"""Numbers that an xlsx file shows with leading zeros, as postcodes often are. The library gives only the number."""
+"""What the library leaves out of an xlsx file's cells.
+
+It gives only the number where a sheet shows leading zeros, as postcodes often have, and gives nothing for a formula
+whose result was never worked out.
+"""
 
 import re
 import zipfile
@@ -8,6 +12,9 @@ from xml.parsers import expat
 
 _ZEROS = re.compile(r"0{2,30}")
 _ADDRESS = re.compile(r"([A-Z]{1,3})(\d{1,7})")
+_UNCALCULATED = re.compile(
+    rb'<c r="[A-Z]{1,3}(\d{1,7})"(?![^<>]*t="str")[^<>]*+><f[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def padded_cells(archive: zipfile.ZipFile, sheet_name: str) -> dict[int, list[tuple[int, int]]]:
@@ -23,6 +30,13 @@ def padded_cells(archive: zipfile.ZipFile, sheet_name: str) -> dict[int, list[tu
     if styles := _padded_styles(archive):
         _walk(archive, _path_of(archive, sheet_name), cell)
     return found
+
+
+def first_uncalculated_row(archive: zipfile.ZipFile, sheet_name: str) -> int | None:
+    """The first row with a formula that has no result. Programs other than spreadsheets write those."""
+    path = _path_of(archive, sheet_name)
+    found = _UNCALCULATED.search(archive.read(path)) if path in archive.namelist() else None
+    return int(found[1]) if found else None
 
 
 def _padded_styles(archive: zipfile.ZipFile) -> dict[str, int]:

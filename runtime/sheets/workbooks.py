@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from runtime.engine.errors import TooLarge
 from runtime.engine.values import Value, shorten
 from runtime.sheets.options import Options, Row, tidied, unreadable
-from runtime.sheets.padding import padded_cells
+from runtime.sheets.padding import first_uncalculated_row, padded_cells
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -41,12 +41,17 @@ def workbook_rows(data: bytes, options: Options, notes: list[str]) -> Iterator[R
         archive = _checked_archive(data) if data.startswith(_ZIP) else None
         sheet = _chosen_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), options.sheet, notes)
         padded = padded_cells(archive, sheet.name) if archive else {}
+        uncalculated = archive and first_uncalculated_row(archive, sheet.name)
     except PasswordError:
         raise unreadable("the workbook is protected by a password; save a copy without one") from None
     except (CalamineError, zipfile.BadZipFile) as error:
         if "limit exceeded" in str(error):  # The library's own limit has no class of error to itself.
             raise _spread_too_far() from None
         raise unreadable("the file is damaged, or is no workbook; save it again as xlsx or CSV") from None
+    if uncalculated:
+        raise unreadable(
+            "a formula was saved without its result; open the workbook in a spreadsheet, and save it again"
+        ).in_row(uncalculated)
     if sheet.start is None:
         return
     first_column, merged = sheet.start[1], _merged_over_rows(sheet)

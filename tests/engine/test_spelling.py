@@ -55,6 +55,10 @@ def evaluate(formula):
         ("'Nr. A-17, A-18' | extract('A-([0-9]+)')", '"17"'),
         ("'none' | extract('[0-9]+') | default(0)", "0"),
         ("['a: 1; b: 2' | between('b:'), 'a: 1; b: 2' | between('', ';')]", '["2","a: 1"]'),
+        (
+            """'<?xml version="1.0" encoding="latin1"?><a><b n="1">é</b><b/><c>007</c></a>' | from_xml('c')""",
+            '{"a":{"b":[{"@n":"1","#text":"é"},null],"c":["007"]}}',
+        ),
         ("'a/b?ü' | url_encode", '"a%2Fb%3F%C3%BC"'),
     ],
 )
@@ -84,6 +88,8 @@ def test_what_leaves_no_doubt_is_read_as_it_was_meant(formula, expected):
         ("0.2 < '9%'", "units differ"),
         ("['$5', '6 €'] | sort", "units differ"),
         ("['1,000', '900'] | sort", "their order is not clear"),
+        ("'<a><b></a>' | from_xml", "is not XML (mismatched tag"),
+        ("""'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>' | from_xml""", "entities of its own"),
         ("'no' | between('a', 'b')", "has no “a”"),
     ],
 )

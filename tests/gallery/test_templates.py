@@ -4,7 +4,7 @@ import pytest
 
 from editor.gallery.catalog import templates
 from tests.support.connections import connect
-from tests.support.gallery import config_of
+from tests.support.gallery import config_of, from_template
 from tests.support.people import member_of, outsider_to
 
 SERVER = {"host": "127.0.0.1", "user": "someone", "password": "made-up-password"}
@@ -55,6 +55,16 @@ def test_each_bad_answer_is_named_and_nothing_is_made(circus):
     assert refusal["fields"].keys() == {"accounts", "mail", "zone"}
     assert "“Berlin” is not a time zone" in refusal["detail"]
     assert circus.get("tables/") == before
+
+
+def test_one_untidy_new_starter_holds_up_no_other_and_nobody_is_set_up_twice(circus, service, smtp):
+    accounts = service()
+    answers = {"accounts": accounts.url, "mail": smtp.connection(circus), "zone": "UTC"}
+    ada = {"name": "Ada", "email": "ada@example.com", "startDate": "31.01.2020"}
+    hires = [ada | {"name": "Bo", "startDate": "soon"}, ada, ada | {"email": " ADA@example.com"}, {"name": "Cy"}]
+    run = circus.run(from_template(circus, "new-starters", answers), {"hires": hires})
+    assert run["message"].startswith("Accounts or welcomes that failed: 2.")
+    assert ([body["name"] for body in accounts.bodies], len(smtp.mails)) == (["Ada"] * 3, 1)
 
 
 def test_each_use_gets_its_own_table_and_sub_flow_in_the_workspace_of_whoever_uses_it(circus):

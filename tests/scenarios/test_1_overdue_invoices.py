@@ -61,6 +61,24 @@ def test_one_refused_address_does_not_keep_the_others_from_their_mail(remind, sm
     assert [mail.recipients for mail in smtp.mails] == [["20001@customers.example"]]
 
 
+def test_namesakes_credit_notes_and_bad_rows_get_nobody_a_wrong_reminder(circus, service, smtp):
+    lines = [
+        "Customer,Email,Invoice,Due,Amount",
+        'Lee,lee@one.example,R-1,01/31/2020,"$1,250"',
+        "Lee,lee@two.example,R-2,02/01/2020,$9.50",
+        "Lee,LEE@one.example,R-3,02/01/2020,$0.25",
+        "Ola,ola@example.com,C-4,02/01/2020,-$40.00",
+        "Pat,pat@example.com,R-5,,$5.00",
+        "Raj,raj@example.com,R-6,02/01/2020,€5.00",
+    ]
+    export = service(lambda _: web.Response(text="\n".join(lines), content_type="text/csv"))
+    answers = {"source": export.url, "mail": smtp.connection(circus), "currency": "USD", "language": "en"}
+    run = circus.run(from_template(circus, "overdue-invoices", answers))
+    assert run["message"] == "Not reminded: Pat (row 6), Raj (row 7). The due date is missing"
+    assert [mail.recipients for mail in smtp.mails] == [["lee@one.example"], ["lee@two.example"]]
+    assert ["$1,250.25" in text_of(mail) for mail in smtp.mails] == [True, False]
+
+
 def test_it_is_due_on_weekdays_at_eight_in_berlin(circus, smtp):
     made = from_template(circus, "overdue-invoices", {"source": "http://127.0.0.1/", "mail": smtp.connection(circus)})
     draft = circus.get(f"flows/{made['id']}/")

@@ -60,3 +60,13 @@ def test_a_silent_manager_is_reminded_and_then_passed_over(circus, smtp):
     (heard,) = mails_to(smtp, REQUESTER)
     for told in (text_of(heard), receipt.again().text):
         assert "No receipt for the way back" in told
+
+
+def test_a_negative_amount_is_turned_down_and_a_failed_mail_tells_the_sender_nothing_of_the_flow(circus, smtp):
+    receipt, run = claim(circus, smtp, "-900")
+    assert (circus.finish(run)["status"], smtp.mails) == ("failure", [])
+    assert "must be more than 0" in receipt.again().text
+    smtp.refuse[REQUESTER] = "550 No such mailbox"
+    _, run = claim(circus, smtp, "20")
+    assert circus.finish(run)["message"].endswith("could not be sent. Please speak to your manager.")
+    assert any("No such mailbox" in entry["message"] for entry in circus.log(run))

@@ -60,17 +60,13 @@ def test_changed_prices_land_once_and_bad_rows_come_back_in_a_file(circus, servi
     assert len(shop.received) == 12
 
 
-def try_only_once(draft):
-    for node in draft["nodes"]:
-        node.pop("retry", None)
-
-
 def test_a_sku_listed_twice_and_a_price_that_the_shop_refuses_come_back_too(circus, service):
     shop = service(lambda _: 422)
-    flow = from_template(circus, "price-list", {"shop": shop.url}, change=try_only_once)
+    flow = from_template(circus, "price-list", {"shop": shop.url})
     add_rows(circus, flow["tables"]["catalogue"], [{"SKU": "A", "Price": 1}, {"SKU": "B", "Price": 1}])
     run = circus.run(flow, {"file": upload(circus, flow, "prices.csv", b"sku;price\nA;2,50\nA;3\nB;4\n")})
     reasons = [row[3] for row in sheet_in(download(circus, run["output"]["file"])).values][1:]
     assert reasons[:2] == ["The SKU is listed more than once"] * 2
     assert "422" in reasons[2]
-    assert {received.path for received in shop.received} == {"/B"}
+    assert run["message"] == "Prices changed in the list: 0. Rows to mend: 3."
+    assert [received.path for received in shop.received] == ["/B"]

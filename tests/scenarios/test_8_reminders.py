@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from tests.support.forms import runs_of
 from tests.support.gallery import from_template
-from tests.support.smtp import Smtp
+from tests.support.smtp import Smtp, text_of
 from tests.support.tables import add_rows, rows_of
 from tests.support.timetables import wind_back
 from tests.support.waiting import until
@@ -41,3 +41,13 @@ def test_after_an_hours_downtime_each_gets_one_reminder_and_the_missed_times_can
         assert [circus.finish(run)["message"] for run in overlapping][1:] == ["Reminders sent: 0"] * 2
         assert sorted(mail["To"] for mail in smtp.mails) == ["ada@example.com", "bo@example.com", "cy@example.com"]
         assert [row["Name"] for row in rows_of(circus, table) if not row["Reminded"]] == ["today", "later"]
+
+
+def test_a_date_with_a_time_is_reminded_and_a_shared_booking_number_is_reported(circus, smtp):
+    flow = from_template(circus, "reminders", {"mail": smtp.connection(circus), "zone": ZONE})
+    timed = booking("ada", Time="", Date=f"{booking('')['Date']}T14:30")
+    sharing = [booking("bo", Booking="7"), booking("cy", 5, Booking="7")]
+    add_rows(circus, flow["tables"]["appointments"], [timed, *sharing, booking("di", Date="")])
+    assert circus.run(flow)["message"].startswith("Not reminded: bo (the row needs a booking number of its own)")
+    (mail,) = smtp.mails
+    assert " at 14:30." in text_of(mail)

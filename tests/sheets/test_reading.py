@@ -399,3 +399,7 @@ def test_a_cell_that_is_merged_over_rows_fills_them_all():
     book.active.merge_cells("B3:B4")
     book.save(file)
     assert [row["region"] for row in read(file.getvalue())] == ["North", "North", None]
+
+
+def test_a_formula_that_was_never_worked_out_does_not_pass_for_an_empty_cell():
+    assert refusal(read, workbook([["net", "gross"], [2, "=A2*1.19"]])).startswith("in row 2, a formula was saved")

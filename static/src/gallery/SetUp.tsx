@@ -13,7 +13,7 @@ import { AskInput } from "./AskInput";
 import type { Ask, Template } from "./templates";
 
 function firstAnswer(ask: Ask): Json | undefined {
-  return ask.default ?? (ask.kind === "timeZone" ? ownTimeZone() : undefined);
+  return ask.kind === "timeZone" ? ownTimeZone() : (ask.default ?? undefined);
 }
 
 function whatIsMade({ tables, subFlows }: Template): string {
