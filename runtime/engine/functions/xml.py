@@ -5,7 +5,7 @@ from xml.parsers import expat
 from runtime.engine.formulas.comparing import paid_text
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import ROW_COST, Scope
-from runtime.engine.values import MAX_DEPTH, Value, as_text, wrong_value
+from runtime.engine.values import MAX_NESTING, Value, as_text, wrong_value
 
 function = Group("General", ("text",))
 
@@ -22,7 +22,7 @@ def from_xml(scope: Scope, value: Value, lists: Value = "") -> Value:
 
     def start(_: str, attributes: dict[str, str]) -> None:
         scope.spend(2 * ROW_COST * (1 + len(attributes)))
-        if 2 * len(open_elements) > MAX_DEPTH:
+        if 2 * len(open_elements) > MAX_NESTING:
             raise wrong_value(value, "is nested too deeply")
         open_elements.append(({f"@{name}": text for name, text in attributes.items()}, []))
 
