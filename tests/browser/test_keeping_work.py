@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
-from tests.support.flows import flow, log, notify
+from tests.support.flows import flow, log, notify, when
 from tests.support.gallery import config_of
 from tests.support.links import sign_in_on_screen, sign_in_profile
 from tests.support.waiting import until
@@ -186,6 +186,40 @@ def test_typing_goes_on_undisturbed_while_a_merge_is_under_way(page, circus, flo
     held[0].continue_()
     merged = editor.stored()
     assert (merged["name"], config_of(merged, "note")["message"]) == ("Half and whole", "From a program")
+
+
+def test_a_row_whose_save_was_never_answered_is_not_doubled_and_undo_draws_no_second_branch(page, circus):
+    saved = circus.save(flow("start > check:yes > end", check=when("{{ payload.a }}", "=", 1)))
+    editor, path = Editor(page).open(saved["id"]), f"flows/{saved['id']}/"
+    editor.card("check").dblclick()
+
+    def lose_the_answer(route):
+        route.fetch()
+        page.route(f"**/{path}**", lambda later: later.abort())
+        route.abort()
+
+    page.route(f"**/api/v1/{path}", lose_the_answer, times=1)
+    editor.button("Add a condition").click()
+    expect(editor.dialog.get_by_role("textbox", name="Condition 2: value")).to_be_visible()
+    until(lambda: page.wait_for_timeout(20) or circus.get(path)["revision"] > 1)
+    editor.type_in("Condition 2: value", "2")
+    editor.close_settings()
+    page.unroute_all()
+    assert [rule.get("right") for rule in config_of(editor.stored(), "check")["rules"]] == [1, 2]
+
+    editor.plus_on("from start to check").click()
+    editor.pick("Mapper")
+    theirs = editor.stored()
+    theirs["nodes"].append({"nodeId": "theirs", "label": "theirs", **log("Hello")})
+    wire = next(each for each in theirs["edges"] if each["source"] == "start")
+    theirs["edges"].append({"source": "theirs", "target": wire["target"]})
+    wire["target"] = "theirs"
+    circus.expect(200, "PUT", path, theirs)
+    rename(editor, "Merged")
+    expect(editor.card("theirs")).to_be_visible()
+    editor.button("Undo").click()
+    expect(editor.button("Undo")).to_be_disabled()
+    assert [each["target"] for each in editor.stored()["edges"] if each["source"] == "start"] == ["theirs"]
 
 
 def test_work_on_a_flow_that_was_deleted_meanwhile_can_be_saved_as_a_new_one(page, circus, flow_id):

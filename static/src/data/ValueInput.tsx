@@ -46,7 +46,8 @@ function meaningOf(text: string, type: InputType): Json | undefined {
 
 function SingleInput({ type, choices = [], value, onChange, required, error, ...wording }: Props) {
   const [text, remember] = useTyped(value, toTyped);
-  const isNoNumber = type === "number" && text.trim() !== "" && !NUMBER.test(text.trim());
+  const isNoNumber =
+    type === "number" && typeof value !== "number" && text.trim() !== "" && !NUMBER.test(text.trim());
   useObjection(isNoNumber && `“${wording.label}” is not a number. Type one such as 12 or 19.99.`);
   const shared = {
     ...wording,
