@@ -18,6 +18,7 @@ from runtime.plans import plan_of_version
 from runtime.requests import revealed_request
 from runtime.store.chunks import bodies_of
 from runtime.store.leases import tickets
+from runtime.store.retrying import FAILED
 from runtime.store.sql import Sql, unpack
 
 _KEPT_SECONDS = 30
@@ -77,6 +78,16 @@ class History:
             found = [step for step in found if steps.passes[step] in wanted]
         return found
 
+    @cached_property
+    def ending_step(self) -> int | None:
+        """Where the run ended. If it was stopped from outside, that is the last step of the node that was at work."""
+        if self.run.node_id is None:
+            return None
+        steps, of_node = self._steps, self.find(self.run.node_id)
+        failed = [step for step in of_node if steps.error(step)] if self.run.code else []
+        is_first = self._plan.nodes[self.run.node_id].kind.shape == "ending"
+        return steps.ending_step or next(iter(of_node if is_first else reversed(failed or of_node)), None)
+
     def _child_failed(self, step: int) -> bool:
         """To the engine that is a route like any other. To a reader it is where the run went wrong."""
         _, index, _, port, _ = self._steps.records[self._steps.outcome(step)]
@@ -124,18 +135,15 @@ class History:
     def detail(self, step: int) -> dict[str, Value]:
         steps, (summary,) = self._steps, self.summaries([step])
         output = steps.payload(steps.outcome(step)) if summary["port"] else None
-        if step == self._ending_step:
+        if self.run.packed_output and step == self.ending_step:
             output = output_of(self.run)
         return summary | {"input": self._masked(steps.payload(steps.cause(step))), "output": self._masked(output)}
-
-    @cached_property
-    def _ending_step(self) -> int | None:
-        return next(iter(self.find(self.run.node_id)), None) if self.run.packed_output else None
 
     def loops(self) -> dict[str, dict[str, Value]]:
         steps = self._steps
         failed: dict[int, set[int]] = {index: set() for index in steps.pass_counts}
-        for step in self.find(failed=True, or_child_failed=True):
+        ending = [self.ending_step] if self.ending_step and self.run.status in FAILED else []
+        for step in (*self.find(failed=True, or_child_failed=True), *ending):
             for one in within.outward() if (within := steps.passes[step]) else ():
                 failed[one.node_index].add(one.number)
         return {

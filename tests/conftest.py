@@ -75,6 +75,14 @@ def installation(request):
 
 
 @pytest.fixture
+def worker(transactional_db, monkeypatch):
+    """Carries runs in the test's own process, on the real store."""
+    from tests.support.worker import Worker
+
+    return Worker(monkeypatch)
+
+
+@pytest.fixture
 def service():
     """Makes stand-ins for outside services."""
     with ExitStack() as stack:

@@ -31,6 +31,7 @@ from runtime.history import History
 from runtime.insight.exporting import csv_parts
 from runtime.insight.filtering import RunFilter, wanted
 from runtime.insight.finding import Wanted
+from runtime.insight.serializers import ListedRunSerializer
 from runtime.models import Flow, Run, Version
 from runtime.review import review
 from runtime.store.chunks import events_after
@@ -49,7 +50,7 @@ def with_cards(version: Version, workspace_id: int) -> dict[str, Value]:
 
 
 class Runs(mixins.ListModelMixin, viewsets.GenericViewSet[Run]):
-    serializer_class = serializers.RunSerializer
+    serializer_class = ListedRunSerializer
     pagination_class = NewestRunsFirst
     filter_backends = [filters.DjangoFilterBackend]
     filterset_class = RunFilter
@@ -95,7 +96,7 @@ class Runs(mixins.ListModelMixin, viewsets.GenericViewSet[Run]):
     @extend_schema(request=None, parameters=[WaitQuerySerializer], responses={201: RunDetailSerializer})
     @action(["POST"], detail=True)
     def retry(self, request: Request, pk: UUID) -> Response:
-        """Starts a new run that repeats no unsafe call that succeeded. 409 unless the run is `retryable`."""
+        """Starts a new run that does what is left. 409 unless the run is `retryable`."""
         run, wait_seconds = self._run(Right.RUN), wait_asked_for(request)
         try:
             with storing():
@@ -132,6 +133,8 @@ class Runs(mixins.ListModelMixin, viewsets.GenericViewSet[Run]):
         history, query = History(self._run()), validated(serializers.StepQuerySerializer, request.query_params)
         in_pass = query["loop"] and (query["loop"], query["pass"])
         found = history.find(query["nodeId"], failed=query["failed"], or_child_failed=True, in_pass=in_pass)
+        if query["ending"]:
+            found = [step for step in found if step == history.ending_step]
         return Response({"count": len(found), "results": history.summaries(found[query["offset"] :][: query["limit"]])})
 
     @extend_schema(responses=serializers.StepDetailSerializer)

@@ -202,6 +202,7 @@ class LogQuerySerializer(serializers.Serializer[None]):
 class StepQuerySerializer(serializers.Serializer[None]):
     nodeId = serializers.CharField(default=None, trim_whitespace=False)
     failed = serializers.BooleanField(default=False)
+    ending = serializers.BooleanField(default=False, help_text="Only the step at which the run ended.")
     loop = serializers.CharField(default=None, trim_whitespace=False)
     offset = serializers.IntegerField(min_value=0, max_value=2**62, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=200)

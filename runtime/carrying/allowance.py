@@ -1,6 +1,8 @@
 """A run's limits, which a sub flow shares with its callers, and the clock that counts toward the one on time."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 
 from runtime.engine.plan import Plan
@@ -33,6 +35,7 @@ class Allowance:
         self.cost, self.seconds = Decimal(limits["cost"]), float(limits["seconds"])
         self._counted_seconds = ticket.active_seconds
         self._running_since: float | None = None
+        self._counts, self._pauses = False, 0
 
     def _open_tab(self, own: Tab) -> None:
         """Not if a caller's is as tight, since that would always be met first."""
@@ -53,8 +56,24 @@ class Allowance:
 
     def count_time(self, counts: bool) -> None:
         """Time spent only waiting does not count."""
-        self._counted_seconds = self.used_seconds
-        self._running_since = time.monotonic() if counts else None
+        self._counted_seconds, self._counts = self.used_seconds, counts
+        self._running_since = time.monotonic() if counts and not self._pauses else None
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While the run waits for the worker, because of other runs."""
+        self._pauses += 1
+        self.count_time(self._counts)
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            self.count_time(self._counts)
+
+    def forgive(self, seconds: float) -> None:
+        """Time just gone by that was not the run's doing."""
+        if self._running_since:
+            self._running_since = min(self._running_since + seconds, time.monotonic())
 
     def catch_up(self, child_clock_seconds: float) -> None:
         """A child's clock began at ours. Children that worked side by side are thus counted once."""

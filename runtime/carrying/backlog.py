@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 MAX_RUNS_OF_A_FLOW = 500
-MAX_INPUT_BYTES_OF_A_FLOW = 64 * 1024 * 1024
+MAX_BYTES_OF_A_FLOW = 64 * 1024 * 1024
 _MAX_TICKETS = 500
 
 
@@ -15,6 +15,7 @@ class Backlog:
         self._by_flow: defaultdict[str, list[str]] = defaultdict(list)
         self._offered: dict[str, tuple[Any, ...]] = {}
         self._most_at_once: dict[str, int] = {}
+        self._peak_bytes: dict[str, int] = {}
 
     def __bool__(self) -> bool:
         return bool(self._offered)
@@ -27,9 +28,15 @@ class Backlog:
                 heapq.heappush(self._by_flow[flow_id], run_id)
             self._offered[run_id] = offered if len(self._offered) < _MAX_TICKETS else ids
 
+    def note_peak(self, flow_id: str, size_bytes: int) -> None:
+        """The most data that a run held."""
+        self._peak_bytes[flow_id] = size_bytes
+        self.note_input(flow_id, 0)
+
     def note_input(self, flow_id: str, size_bytes: int) -> None:
-        """A flow's latest input stands for its next ones, whose size is known only once they are loaded."""
-        self._most_at_once[flow_id] = min(MAX_RUNS_OF_A_FLOW, MAX_INPUT_BYTES_OF_A_FLOW // max(size_bytes, 1))
+        """A flow's latest run stands for its next ones, whose size is known only once they are under way."""
+        size_bytes = max(size_bytes, self._peak_bytes.get(flow_id, 0))
+        self._most_at_once[flow_id] = min(MAX_RUNS_OF_A_FLOW, MAX_BYTES_OF_A_FLOW // max(size_bytes, 1))
 
     def choose(self, room: int, carried: Mapping[str, int]) -> list[tuple[Any, ...]]:
         """Flows with the fewest runs here go first, and one with none always gets one, so none keeps out another.

@@ -6,40 +6,51 @@ The rule that makes crashes safe: no effect begins before everything that led to
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
+from typing import TypeVar
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from runtime.carrying.allowance import Allowance
 from runtime.carrying.effects import Effects
+from runtime.carrying.memory_budget import MemoryBudget, Share
 from runtime.engine import endings
-from runtime.engine.deeds import Deeds
+from runtime.engine.course import Course
+from runtime.engine.decisions import Decisions
 from runtime.engine.journal import Journal
 from runtime.engine.machine import Machine
 from runtime.engine.plan import Plan
+from runtime.engine.retry_machine import RetryMachine, keys_rows
 from runtime.engine.scope import Scope
+from runtime.engine.stored_values import NotRead
 from runtime.engine.tasks import Task
 from runtime.inputs import real_input
+from runtime.outgoing.attempts import LARGE_BYTES
 from runtime.requests import revealed_request
-from runtime.store.chunks import bodies_of
+from runtime.store.chunks import Bodies, bodies_of
 from runtime.store.committing import Commit, Committed, commit
+from runtime.store.courses import course_before, course_of
 from runtime.store.ending import UNSURE_CALLS_SHOWN, Spent
 from runtime.store.leases import LEASE_SECONDS, Ticket
 from runtime.store.orders import Order
-from runtime.store.retrying import deeds_before
 from runtime.store.signals import signals_for
-from runtime.store.threads import patiently, read, write
+from runtime.store.threads import patiently, read, read_at_length, write
 
 console = logging.getLogger("circus.console")
+
+T = TypeVar("T")
 
 SLICE_SECONDS = 0.002
 FLUSH_SECONDS = 0.05
 HAND_OVER_SECONDS = 20
 MAX_HISTORY_BYTES = 2 << 30
 _POLL_SECONDS = 1
+_LINGER_SECONDS = 1
+_SLOW_COMMIT_SECONDS = 0.25
 
 
 class LeaseLost(Exception):
@@ -52,27 +63,27 @@ class Surroundings:
 
     turn: asyncio.Lock
     """Long computations take turns, so that a flow with many runs gets no more of the loop than a flow with one."""
+    memory: MemoryBudget
     allowed_hosts: Callable[[], frozenset[str]]
     is_closing: Callable[[], bool]
 
 
 class Carriage:
+    machine: Machine
+    journal: Journal
+    effects: Effects
+
     def __init__(self, ticket: Ticket, plan: Plan, surroundings: Surroundings) -> None:
-        self.ticket, self.surroundings = ticket, surroundings
+        self.ticket, self.plan, self.surroundings = ticket, plan, surroundings
         self.allowance = Allowance(ticket, plan)
-        request, self._redactor = revealed_request(ticket.context, plan)
-        scope = Scope(
-            input=real_input(ticket.input_json, ticket.context),
-            run=ticket.facts(),
-            request=request,
-            zone=ZoneInfo(plan.settings.time_zone),
-            max_cost=self.allowance.cost,
-            limited_by_caller=self.allowance.limited_by_caller,
-        )
-        self.machine = Machine(plan, scope, self.allowance.executions)
-        self.journal = Journal(self.machine)
-        self.effects = Effects(ticket, self.journal, self.allowance, Deeds(), plan.redactor, surroundings.allowed_hosts)
+        self.share = Share(surroundings.memory, surroundings.turn, self.allowance)
+        self._request, self._redactor = revealed_request(ticket.context, plan)
         self._committed_at = self._active_at = time.monotonic()
+        self._is_resumed = self._has_slow_steps = False
+
+    def nudge(self) -> None:
+        if self._is_resumed:
+            self.effects.nudge()
 
     async def carry(self) -> None:
         """Returns when the run has ended, is parked or is handed over."""
@@ -81,25 +92,93 @@ class Carriage:
             while await self._go_on():
                 pass
         finally:
-            self.effects.stop_all()
-            self.machine.loops.clear()  # They refer to the machine, which should not have to wait for the collector.
+            self.share.close()
+            if self._is_resumed:
+                self.effects.stop_all()
+                if not self.surroundings.memory.parked.has(self.ticket.id):
+                    self.machine.loops.clear()  # They refer to the machine, which should not wait for the collector.
 
     async def _resume(self) -> None:
-        ticket = self.ticket
-        if ticket.first_try_id:
-            self.effects.deeds = await patiently(read, partial(deeds_before, ticket))
-        if ticket.last_seq:
-            bodies, breathed_at = await patiently(read, partial(bodies_of, ticket.id)), time.monotonic()
-            for _ in self.journal.replay(bodies, SLICE_SECONDS):
-                if time.monotonic() - breathed_at > SLICE_SECONDS:
-                    await asyncio.sleep(0)
-                    breathed_at = time.monotonic()
-            self.allowance.newly_used(self.machine.scope)  # That is on the tabs already.
-            for fingerprint in self.journal.reused:
-                self.effects.deeds.take(fingerprint)
+        ticket, hosts = self.ticket, self.surroundings.allowed_hosts
+        parked = self.surroundings.memory.parked.take(ticket.id) if ticket.last_seq else None
+        if parked:
+            self.share.set_held(parked.size_bytes)
+            try:
+                await self._replay(parked.journal, parked.last_seq)
+            except NotRead:
+                parked = None
+        if not parked:
+            await self._replay(await self._new_journal(), 0)
+        self.effects = Effects(ticket, self.journal, self.allowance, self.share, self.plan.redactor, hosts)
+        self._is_resumed = True
+        self.allowance.newly_used(self.machine.scope)  # That is on the tabs already.
         if ticket.lost_workers:
             self.machine.scope.log(None, "The run lost its worker, and goes on from its last recorded step.", "warning")
         self.allowance.count_time(True)
+
+    async def _new_journal(self) -> Journal:
+        ticket, plan, allowance = self.ticket, self.plan, self.allowance
+        await self.share.grow(len(ticket.input_json))
+        scope = Scope(
+            input=await self._work(partial(real_input, ticket.input_json, ticket.context)),
+            run=ticket.facts(),
+            request=self._request,
+            zone=ZoneInfo(plan.settings.time_zone),
+            max_cost=allowance.cost,
+            limited_by_caller=allowance.limited_by_caller,
+        )
+        if not (ticket.first_try_id or keys_rows(plan)):
+            return Journal(Machine(plan, scope, allowance.executions))
+        course = await patiently(read_at_length, partial(course_before, ticket)) if ticket.first_try_id else Course()
+        decisions = Decisions(ticket.flow_id, ticket.context.get("decisions", {}))
+        moved = None if ticket.last_seq else next(decisions.undecided_moves(course, plan), None)
+        decisions.apply(course, plan)
+        machine = RetryMachine(plan, scope, allowance.executions, course, decisions, ticket.facts_of)
+        if moved:
+            node = moved[0].plan.nodes[moved[0].node_id]
+            stop = endings.needs_decision(node, f"was done in an earlier try, but {moved[1]}")
+            machine.halt(replace(stop, node_id=plan.starts[0].node_id))
+        return Journal(machine)
+
+    async def _replay(self, journal: Journal, after_seq: int) -> None:
+        self.journal, self.machine = journal, journal.machine
+        if not self.ticket.last_seq:
+            return
+        bodies = Bodies([])
+        if after_seq < self.ticket.last_seq:
+            bodies = await patiently(read, partial(bodies_of, self.ticket.id, after_seq))
+            await self.share.grow(bodies.largest_bytes)
+        slices = journal.replay(bodies, SLICE_SECONDS)
+        while not await self._work(partial(self._replay_for, slices)):
+            await self._bring_rows_along()
+            await asyncio.sleep(0)
+
+    def _replay_for(self, slices: Iterator[None]) -> bool:
+        until = time.monotonic() + SLICE_SECONDS * (25 if self._is_heavy else 1)
+        is_done = all(time.monotonic() < until and not self.journal.wanted_runs for _ in slices)
+        self.journal.weigh()
+        return is_done
+
+    @property
+    def _is_heavy(self) -> bool:
+        return self._has_slow_steps or self.share.size_bytes > LARGE_BYTES
+
+    async def _work(self, work: Callable[[], T]) -> T:
+        """A step cannot be interrupted, so one that may be long is taken in a thread, and the loop stays free."""
+        return await self.share.compute(work) if self._is_heavy else work()
+
+    def _advance(self, seconds: float) -> bool:
+        self.effects.record_results()
+        is_at_rest = self.journal.advance(seconds)
+        self.journal.weigh(at_once=self.share.has_grown)
+        return is_at_rest
+
+    def _advance_a_slice(self) -> bool:
+        began = time.thread_time()
+        is_at_rest = self._advance(SLICE_SECONDS)
+        self._has_slow_steps |= time.thread_time() - began > FLUSH_SECONDS
+        self.share.set_held(self.journal.held_bytes)
+        return is_at_rest
 
     async def _go_on(self) -> bool:
         machine, effects = self.machine, self.effects
@@ -110,9 +189,13 @@ class Carriage:
         if effects.may_have_signals and effects.awaited:
             effects.may_have_signals = False
             effects.answer(await patiently(read, partial(signals_for, self.ticket.id)))
+        if machine.tasks.blocking:
+            effects.record_results()
+            await self._bring_rows_along()
         self._check_limits()
         # A run is claimed before it waits for its turn, or it would be offered again meanwhile.
-        is_at_rest = machine.advance(SLICE_SECONDS) or (self.ticket.is_claimed and await self._compute())
+        is_at_rest = not self._is_heavy and self._advance_a_slice()
+        is_at_rest = is_at_rest or (self.ticket.is_claimed and await self._compute())
         effects.stop(machine.tasks.dropped)
         machine.tasks.dropped.clear()
         if machine.finished:
@@ -128,21 +211,32 @@ class Carriage:
             await self._commit_and_begin(tasks, orders)
         return effects.news.is_set() or effects.has_more or await self._rest()
 
+    async def _bring_rows_along(self) -> None:
+        """Rows that failed runs have given back come with what was done for them."""
+        while self.journal.wanted_runs:
+            assert isinstance(self.machine, RetryMachine)
+            reading = partial(course_of, UUID(self.journal.wanted_runs.pop()), self.plan)
+            self.machine.bring_along(await patiently(read_at_length, reading))
+
     async def _compute(self) -> bool:
-        """Go on in slices until the next commit is due. True if the machine came to rest before that."""
-        self.allowance.count_time(False)
-        async with self.surroundings.turn:
-            self.allowance.count_time(True)
+        """Go on until the next commit is due. True if the machine came to rest before that."""
+        if self._is_heavy:
+            is_at_rest = await self.share.compute(partial(self._advance, FLUSH_SECONDS))
+            self.share.set_held(self.journal.held_bytes)
+            return is_at_rest
+        async with self.share.turn():
             flush_at = time.monotonic() + FLUSH_SECONDS
-            while time.monotonic() < flush_at and not self.surroundings.is_closing():
+            while time.monotonic() < flush_at and not (self._is_heavy or self.surroundings.is_closing()):
                 await asyncio.sleep(0)
-                if self.machine.advance(SLICE_SECONDS):
+                if self._advance_a_slice():
                     return True
         return False
 
     def _check_limits(self) -> None:
         machine = self.machine
-        if self.allowance.used_seconds >= self.allowance.seconds:
+        if self.effects.undecided:
+            machine.halt(self.effects.undecided)
+        elif self.allowance.used_seconds >= self.allowance.seconds:
             node = endings.busiest(machine.tasks.per_node) or machine.last_node
             machine.halt(endings.out_of_time(node, self.allowance.seconds, machine.scope))
         elif self.journal.size_bytes > MAX_HISTORY_BYTES:
@@ -162,11 +256,9 @@ class Carriage:
         """Wait for news, or park the run and return False."""
         effects, seconds = self.effects, self.allowance.seconds - self.allowance.used_seconds
         if not effects.calls:
-            # Waking a parked run replays its journal, so a run with a long one stays in memory through short waits.
-            linger_seconds = max(1, self.journal.chunk_count / 100 + self.machine.moves / 2000)
             wakes_at, rested_seconds = effects.wakes_at, time.monotonic() - self._active_at
-            timer_is_far = wakes_at is None or wakes_at - time.time() > linger_seconds
-            if timer_is_far and (not effects.awaited or rested_seconds >= linger_seconds):
+            timer_is_far = wakes_at is None or wakes_at - time.time() > _LINGER_SECONDS
+            if timer_is_far and (not effects.awaited or rested_seconds >= _LINGER_SECONDS):
                 return await self._park()
             seconds = _POLL_SECONDS
         self.allowance.count_time(bool(effects.calls))
@@ -179,9 +271,13 @@ class Carriage:
 
     async def _park(self) -> bool:
         self.allowance.count_time(False)
+        wakes_at = self.effects.wakes_at
         committed = await self._commit("waiting", awaits_signals=bool(self.effects.awaited))
         self.effects.answer(committed.results)
         self.allowance.count_time(True)
+        if committed.status != "running":
+            self.share.close()
+            self.surroundings.memory.park(self.ticket.id, self.journal, committed.last_seq, wakes_at)
         return committed.status == "running"
 
     async def _hand_over(self) -> None:
@@ -196,6 +292,7 @@ class Carriage:
         self, status: str, orders: list[Order] | None = None, *, awaits_signals: bool = False
     ) -> Committed:
         journal, effects, scope = self.journal, self.effects, self.machine.scope
+        effects.record_results()
         if self._redactor:
             self._mask_credentials()
         ending = self.machine.ending if self.machine.finished else None
@@ -227,6 +324,8 @@ class Carriage:
         if (committed := await patiently(write, partial(commit, entry=entry))) is None:
             raise LeaseLost
         self.ticket.last_seq = committed.last_seq
+        if (waited_seconds := time.monotonic() - self._committed_at) > _SLOW_COMMIT_SECONDS:
+            self.allowance.forgive(waited_seconds - _SLOW_COMMIT_SECONDS)
         for line in scope.console:
             console.info("%s", self._redactor.text(line))
         scope.console.clear()

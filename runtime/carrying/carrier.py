@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -9,18 +10,21 @@ from functools import partial
 from typing import TypeVar
 from uuid import UUID
 
+from django.conf import settings
+
 from runtime import doorbells, tasks
 from runtime.carrying.backlog import Backlog
 from runtime.carrying.carriage import Carriage, LeaseLost, Surroundings
+from runtime.carrying.memory_budget import MemoryBudget
 from runtime.carrying.upkeep import Upkeep
-from runtime.engine.endings import abandoned
+from runtime.engine.endings import abandoned, internal_error
 from runtime.engine.journal import Diverged
 from runtime.engine.plan import Plan
 from runtime.housekeeping.standby import has_been_switched_on
 from runtime.models import Version
 from runtime.plans import plan_of_version
 from runtime.store.ending import end_from_outside
-from runtime.store.leases import Ticket, claim
+from runtime.store.leases import LEASE_SECONDS, Ticket, claim
 from runtime.store.threads import UNAVAILABLE, patiently, read, write
 
 logger = logging.getLogger(__name__)
@@ -35,6 +39,7 @@ _STANDBY_SECONDS = 0.5
 
 class Carrier:
     def __init__(self, allowed_hosts: frozenset[str]) -> None:
+        self._memory = MemoryBudget(settings.WORKER_MEMORY_MIB << 20)
         self._loop = asyncio.get_running_loop()
         self._backlog = Backlog()
         self._held: dict[Ticket, asyncio.Task[None]] = {}
@@ -44,13 +49,23 @@ class Carrier:
         self._plans: dict[tuple[UUID, int], Plan] = {}
         self._may_claim = asyncio.Event()
         self._is_closing = False
-        self._upkeep = Upkeep(allowed_hosts, lambda: list(self._held), self._from_any_thread(self._let_go))
+        self._upkeep = Upkeep(
+            allowed_hosts, lambda: list(self._held), self._from_any_thread(self._let_go), self._is_responsive
+        )
+        self._unanswered_since: float | None = None
         self._claiming = asyncio.create_task(self._claim_for_ever())
         self._listening = asyncio.create_task(doorbells.listen(doorbells.CARRIERS, self._nudge))
         tasks.carriers.append(self._from_any_thread(self._take_offer))
 
     def _from_any_thread(self, method: Callable[[T], None]) -> Callable[[T], object]:
         return lambda argument: self._loop.call_soon_threadsafe(method, argument)
+
+    def _is_responsive(self) -> bool:
+        """Asked from another thread: whether the event loop has answered within the time of a lease."""
+        if (since := self._unanswered_since) is None:
+            self._unanswered_since = time.monotonic()
+            self._loop.call_soon_threadsafe(setattr, self, "_unanswered_since", None)
+        return since is None or time.monotonic() - since < LEASE_SECONDS
 
     def open(self) -> None:
         """Call from any thread once Celery is consuming: from now on this worker counts as alive."""
@@ -63,8 +78,9 @@ class Carrier:
         tasks.carriers.clear()
         self._may_claim.set()
         await self._claiming
+        self._memory.lift()
         for carriage in self._carriages.values():
-            carriage.effects.news.set()
+            carriage.nudge()
         if self._held:
             await asyncio.wait(self._held.values())
         self._listening.cancel()
@@ -115,12 +131,21 @@ class Carrier:
             carriage = Carriage(ticket, await self._plan_for(ticket), self._surroundings_of(ticket.flow_id.hex))
             self._carriages[ticket.id.hex] = carriage
             await carriage.carry()
+            self._backlog.note_peak(ticket.flow_id.hex, carriage.share.peak_bytes)
         except (LeaseLost, Version.DoesNotExist):  # A flow can be deleted while a ticket is on its way.
             pass
         except Diverged:
             cause = "the run could not be resumed, because its flow no longer takes the recorded course"
             ending = partial(abandoned, what_happened=cause, advice="Retry it.")
             await patiently(write, partial(end_from_outside, run_id=ticket.id, ending=ending))
+        except Exception:
+            logger.exception("Run %s met a fault", ticket.id)
+            await self._end_at_fault(ticket)
+
+    async def _end_at_fault(self, ticket: Ticket) -> None:
+        """Another worker would meet the same fault."""
+        try:
+            await patiently(write, partial(end_from_outside, run_id=ticket.id, ending=internal_error))
         except Exception:
             logger.exception("Run %s was dropped. The reconciler will revive it or end it.", ticket.id)
 
@@ -136,7 +161,7 @@ class Carrier:
     def _surroundings_of(self, flow_id: str) -> Surroundings:
         if flow_id not in self._surroundings:
             hosts, is_closing = lambda: self._upkeep.allowed_hosts, lambda: self._is_closing
-            self._surroundings[flow_id] = Surroundings(asyncio.Lock(), hosts, is_closing)
+            self._surroundings[flow_id] = Surroundings(asyncio.Lock(), self._memory, hosts, is_closing)
         return self._surroundings[flow_id]
 
     def _forget(self, ticket: Ticket, _: object) -> None:
@@ -159,5 +184,7 @@ class Carrier:
     def _nudge(self, news: list[tuple[str, bool]]) -> None:
         for run_id, has_ended in news:
             if carriage := self._carriages.get(run_id):
-                carriage.effects.nudge()
+                carriage.nudge()
                 self._let_go([carriage.ticket] if has_ended else [])
+            elif has_ended:
+                self._memory.parked.take(UUID(run_id))

@@ -1,6 +1,7 @@
 """A run's effects in flight: its calls, its timers, and the answers it awaits from the store."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Callable
@@ -9,9 +10,11 @@ from functools import cached_property, partial
 from itertools import islice
 
 from runtime.carrying.allowance import Allowance
+from runtime.carrying.memory_budget import CallShare, Share
 from runtime.carrying.writing import show_writing
-from runtime.engine.deeds import Deeds, fingerprint_of
-from runtime.engine.effects import Call, Delegated, Sleep, Stored
+from runtime.engine.effects import Call, Delegated, Sleep
+from runtime.engine.endings import NEEDS_DECISION, Ending, needs_decision
+from runtime.engine.errors import InternalError
 from runtime.engine.journal import Journal
 from runtime.engine.redaction import Redactor
 from runtime.engine.tasks import Task
@@ -22,6 +25,8 @@ from runtime.requests import revealed_request
 from runtime.store.leases import Ticket
 from runtime.store.orders import Order
 
+logger = logging.getLogger(__name__)
+
 MAX_CALLS_AT_ONCE = 1000
 
 
@@ -30,7 +35,7 @@ class Effects:
     ticket: Ticket
     journal: Journal
     allowance: Allowance
-    deeds: Deeds
+    share: Share
     redactor: Redactor
     allowed_hosts: Callable[[], frozenset[str]]
     news: asyncio.Event = field(default_factory=asyncio.Event)
@@ -41,6 +46,10 @@ class Effects:
     may_have_signals: bool = False
     """Apart from `news`, which a call's result sets too, and which is cleared without a look at the store."""
     consumed_signals: list[int] = field(default_factory=list)
+    undecided: Ending | None = None
+    """How the run must end, since a sub flow has stopped for a person."""
+    _results: deque[tuple[int, Value]] = field(default_factory=deque)
+    """Not yet in the journal, which another thread may be working on."""
     _not_begun: deque[Task] = field(default_factory=deque)
     _purse: Purse | None = None
 
@@ -48,11 +57,11 @@ class Effects:
         """Write the effects that are next into the journal. They may begin once that is committed."""
         tasks = self.journal.machine.tasks
         if tasks.blocking:
-            chosen = tasks.hand_out()
+            chosen = self.journal.hand_out()
         else:
             if self._purse and self._purse.set_aside:  # The machine is at rest, so finished calls are paid for.
-                self._purse.keep_only(map(self._key_of, self.calls))
-            self._not_begun += tasks.hand_out()
+                self._purse.keep_only(map(self._key_of, (*self.calls, *(number for number, _ in self._results))))
+            self._not_begun += self.journal.hand_out()
             room = min(MAX_CALLS_AT_ONCE - len(self.calls), len(self._not_begun))
             chosen = [self._not_begun.popleft() for _ in range(room)]
         orders: list[Order] = []
@@ -69,23 +78,21 @@ class Effects:
                 self._settle(task.number, outcome_unknown("its worker was lost while the request was under way"))
                 return False
             return True
-        fingerprint = fingerprint_of(task)
-        deed = self.deeds.take(fingerprint) if fingerprint else None
-        if fingerprint and deed:
-            self.journal.note_reuse(task, fingerprint)
-            if not (task.starts_run or (isinstance(effect, Stored) and effect.recalls)):
-                scope.log(task.node.node_id, f"{task.node.name} was done in an earlier try, so that result is used.")
-                self._settle(task.number, deed.result)
-                return False
-        self.journal.start(task, None if deed else fingerprint)
+        earlier = self.journal.start(task)
         if not isinstance(effect, Call | Sleep):
-            earlier = deed.result if deed else None
             orders.append(
                 Order(effect.operation, effect.request, self.ticket, task.number, self.allowance.left(scope), earlier)
             )
         return True
 
     def begin(self, task: Task) -> None:
+        try:
+            self._begin(task)
+        except Exception:
+            logger.exception("A fault in beginning a step of run %s", self.ticket.id)
+            self._settle(task.number, InternalError())
+
+    def _begin(self, task: Task) -> None:
         effect, number = task.effect, task.number
         if isinstance(effect, Call):
             self.calls[number] = asyncio.create_task(self._call(task, effect))
@@ -102,16 +109,25 @@ class Effects:
         self.timers[number] = due_at, asyncio.get_running_loop().call_later(due_at - time.time(), self._ring, number)
 
     async def _call(self, task: Task, call: Call) -> None:
+        share = CallShare(self.share)
+        try:
+            result = self.redactor.result(await self._attempt(task, share).perform(call))
+        except Exception:
+            logger.exception("A fault in a call of run %s", self.ticket.id)
+            result = InternalError()
+        finally:
+            share.close()
+        del self.calls[task.number]
+        self._settle(task.number, result)
+
+    def _attempt(self, task: Task, share: CallShare) -> Attempt:
         run = self.ticket
         site = Site(run.workspace_id, run.flow_id, run.id, bool(run.is_test))
         self._purse = self._purse or Purse(self.journal.machine.scope, self.allowance.unpriced_tokens)
         key, hosts, show = self._key_of(task.number), self.allowed_hosts(), partial(self._show, task)
         # The call must know them: once a reply is cut short or turned into base64, it is too late to mask them.
         secrets = list(self.journal.machine.plan.secrets)
-        attempt = Attempt(key, hosts, task.node.idle_seconds, site, secrets, purse=self._purse, show=show)
-        result = await attempt.perform(call)
-        del self.calls[task.number]
-        self._settle(task.number, self.redactor.result(result))
+        return Attempt(key, hosts, task.node.idle_seconds, site, secrets, purse=self._purse, show=show, resources=share)
 
     def _key_of(self, number: int) -> str:
         return f"{self.ticket.id}-{number}"
@@ -137,15 +153,23 @@ class Effects:
             if number in self.awaited:
                 self.consumed_signals.append(number)
                 self.stop([number])
-                if self.journal.machine.tasks.open[number].starts_run and isinstance(result, dict):
-                    self.allowance.catch_up(float(result.get("clockSeconds", 0)))
                 self._settle(number, result)
+                if (task := self.journal.machine.tasks.open[number]).starts_run and isinstance(result, dict):
+                    self.allowance.catch_up(float(result.get("clockSeconds", 0)))
+                    if result.get("code") == NEEDS_DECISION:  # No route of the caller's may stand in for the person.
+                        self.undecided = needs_decision(
+                            task.node, "has a step that was done in an earlier try, and has changed since"
+                        )
             elif number not in self.journal.machine.tasks.open:  # It came after its step had stopped waiting.
                 self.consumed_signals.append(number)
 
     def _settle(self, number: int, result: Value) -> None:
-        self.journal.settle(number, result)
+        self._results.append((number, result))
         self.news.set()
+
+    def record_results(self) -> None:
+        while self._results:
+            self.journal.settle(*self._results.popleft())
 
     def stop(self, numbers: list[int]) -> None:
         for number in numbers:

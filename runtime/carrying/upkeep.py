@@ -8,8 +8,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from django.db import connection
+from django.db import connection, transaction
 
 from runtime.extending import CHORES, Chore
 from runtime.hosts import allowed_hosts
@@ -24,19 +25,24 @@ from runtime.store.workers import report_alive
 logger = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = LEASE_SECONDS / 4
+_PAUSE_SECONDS = 2 * _HEARTBEAT_SECONDS
 _LOOK_SECONDS = 0.5
 _LEAST_PAUSE_SECONDS = 0.02
 
 
 class Upkeep(threading.Thread):
     def __init__(
-        self, allowed_hosts: frozenset[str], held: Callable[[], list[Ticket]], lose: Callable[[list[Ticket]], object]
+        self,
+        allowed_hosts: frozenset[str],
+        held: Callable[[], list[Ticket]],
+        lose: Callable[[list[Ticket]], object],
+        is_responsive: Callable[[], bool],
     ) -> None:
         super().__init__(name=f"{socket.gethostname()[:100]}:{os.getpid()}:{secrets.token_hex(3)}", daemon=True)
         self.allowed_hosts = allowed_hosts
-        self._held, self._lose = held, lose
+        self._held, self._lose, self._is_responsive = held, lose, is_responsive
         self._stopping = threading.Event()
-        self._beat_at = 0.0
+        self._beat_at = self._judges_leases_at = 0.0
 
     def stop(self) -> None:
         self._stopping.set()
@@ -72,17 +78,32 @@ class Upkeep(threading.Thread):
                 connection.close()
 
     def _round(self) -> float:
-        """Leases are renewed first, or after a pause of the whole machine it would take its own runs for lost."""
         self.allowed_hosts = allowed_hosts()
-        if time.time() - self._beat_at >= _HEARTBEAT_SECONDS or time.time() < self._beat_at:
+        if self._is_beat_due():
             self._lose(transact(self._beat))
-            self._beat_at = time.time()
         if not is_switched_on() or (due_at := next_due_at()) is None:
             return _LOOK_SECONDS
         if due_at <= time.time():
-            transact(reconcile)
+            self._lose(transact(self._reconcile))
         return min(max(due_at - time.time(), _LEAST_PAUSE_SECONDS), _LOOK_SECONDS)
 
+    def _is_beat_due(self) -> bool:
+        return not 0 <= time.time() - self._beat_at < _HEARTBEAT_SECONDS
+
+    def _reconcile(self, outbox: Outbox) -> list[Ticket]:
+        """A worker that could not renew its leases for a while first lets all others renew theirs.
+
+        That is judged inside the transaction, since the wait for the database may have been the pause.
+        """
+        lost = self._beat(outbox) if self._is_beat_due() else []
+        reconcile(outbox, judges_leases=time.monotonic() >= self._judges_leases_at)
+        return lost
+
     def _beat(self, outbox: Outbox) -> list[Ticket]:
-        report_alive(self.name)
-        return renew(outbox, self._held())
+        if self._is_responsive():
+            report_alive(self.name)
+        lost, now = renew(outbox, self._held()), time.time()
+        if self._beat_at and not 0 <= now - self._beat_at < _PAUSE_SECONDS:
+            self._judges_leases_at = time.monotonic() + _PAUSE_SECONDS
+        transaction.on_commit(partial(setattr, self, "_beat_at", now))
+        return lost

@@ -3,7 +3,7 @@
 A chunk has two parts, so that the live view never reads the bulky one. Both are JSON.
 """
 
-from collections.abc import Iterable, Iterator
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -12,29 +12,37 @@ from functools import lru_cache
 import msgspec
 from msgspec import Raw
 
-from runtime.engine.deeds import Deed, Fingerprint
 from runtime.engine.endings import Ending
+from runtime.engine.errors import StepError
 from runtime.engine.scope import Line
-from runtime.engine.values import Value, dump_json, load_json
+from runtime.engine.values import Value, dump_json
 
-FORMAT = 1
+FORMAT = 2
 
 # An entry of the tape is one of these words, a task's number, and then:
-START = "start"  # the time, its fingerprint if it is a deed, and what a person is shown if its outcome stays unsure
-REUSE = "reuse"  # the fingerprint for which a deed of an earlier try was used up
-DONE = "done"  # the number of its result among the values, and the time
+START = "start"  # the time, the effect's `Mark` unless it is a wait, and what a person is shown if it stays unsure
+REUSE = "reuse"  # the effect's `Mark` unless it is a wait. The result that follows is an earlier try's
+DONE = "done"  # the number of its result among the values (from their end if negative), and the time
 FAIL = "fail"  # its error, and the time
+DOUBT = "doubt"  # what the step would have sent, had a retry not stopped there for a person to decide
 
 
-class Body(msgspec.Struct):
-    """The steps, for history; and the tape and what was drawn, for resuming."""
+class Body(msgspec.Struct, omit_defaults=True):
+    """The steps, for history; and the tape and what was drawn, for resuming and retries."""
 
     moves: int
     records: Raw
     values: list[Raw]
     tape: list[Value]
     drawn: list[Value]
-    format: int = FORMAT
+    format: int
+    drawn_by: list[int] = []
+    """For each drawn value, its step."""
+    extensions: dict[int, tuple[int, int]] = {}
+    """For a value that begins like an earlier one: its number, and the bytes they share. Only the rest is stored."""
+    pass_keys: dict[int, list[str]] = {}
+    """For the step of a loop over rows that have lasting keys, those keys."""
+    ending_record: int = 0
 
 
 read_body = msgspec.json.Decoder(Body, float_hook=Decimal).decode
@@ -54,6 +62,13 @@ class Chunk:
 
 def write_events(lines: list[Line], progress: dict[str, Value], ending: dict[str, Value] | None) -> tuple[int, bytes]:
     return len(lines) + 1 + bool(ending), dump_json([FORMAT, lines, progress, ending])
+
+
+def body_of_results(results: dict[int, Value]) -> bytes | None:
+    """Results that came for a run's steps, which has ended without taking them. No record refers to their values."""
+    values = {step: Raw(dump_json(result)) for step, result in results.items() if not isinstance(result, StepError)}
+    tape = [[DONE, step, at - len(values), round(time.time(), 4)] for at, step in enumerate(values)]
+    return dump_json(Body(0, Raw(b"[]"), list(values.values()), tape, [], FORMAT)) if values else None
 
 
 def after_lines(lines: list[Line], chunk: Chunk) -> Chunk:
@@ -97,19 +112,3 @@ def read_events(data: bytes, last_seq: int) -> list[dict[str, Value]]:
     if ending:
         events.append({"seq": last_seq, "type": "ending", **ending, "at": _iso(int(ending["at"] * 1000))})
     return events
-
-
-def deeds_in(bodies: Iterable[Body]) -> Iterator[tuple[int, Deed]]:
-    """The deeds that a run itself began, each with its task's number."""
-    values: list[Raw] = []
-    begun: dict[int, Deed] = {}
-    for body in bodies:
-        values += body.values
-        for word, number, *rest in body.tape:
-            if word == START and rest[1]:
-                begun[number] = Deed(Fingerprint(*rest[1]))
-            elif word in {DONE, FAIL} and (deed := begun.pop(number, None)):
-                if word == DONE:
-                    deed.succeeded, deed.result = True, load_json(values[rest[0]])
-                yield number, deed
-    yield from begun.items()

@@ -75,10 +75,9 @@ class Delegated:
     lasting: bool = True
     starts_run: bool = False
     """A retry then has it again, as a retry of that run, instead of getting the recorded result."""
-    purpose: str = ""
-    """Tells apart those of one step: in a retry, none stands in for one with another purpose."""
     again: Callable[[Value], "tuple[str, Delegated] | None"] | None = None
     """For a step that is set to try again: if this result is worth that, its cause and what to ask for next."""
+    purpose: str = ""
     subject: Value = None
     """The request without what may differ between tries. By default, the whole request."""
 

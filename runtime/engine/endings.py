@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from runtime.engine.effects import ERROR, NEXT, Status
-from runtime.engine.errors import StepError, Terminated
+from runtime.engine.errors import InternalError, StepError, Terminated
 from runtime.engine.plan import PlannedNode, Port
 from runtime.engine.scope import Scope
 from runtime.engine.values import Value, as_text, counted, shorten
 
 MAX_MESSAGE_CHARACTERS = 500
 LIMIT_CODES = frozenset({"MAX_NODE_EXECUTIONS", "TIME_LIMIT", "COST_LIMIT", "HISTORY_LIMIT"})
+NEEDS_DECISION = "NEEDS_DECISION"
 
 
 @dataclass(slots=True)
@@ -24,9 +26,15 @@ class Ending:
     """As JSON."""
     whole_output: Value = None
     """As the run had it, for its caller: with nothing masked, and with the bytes of replies."""
+    record: int = 0
+    """That of the step which ended the run, or of its outcome. 0 if no step did."""
 
     def __post_init__(self) -> None:
         self.message = shorten(self.message, MAX_MESSAGE_CHARACTERS).replace("\0", "\ufffd")
+
+    def at(self, record: int) -> Self:
+        self.record = record
+        return self
 
     def gives_way_to(self, later: "Ending") -> bool:
         """The first ending stands, except that a success never hides a failure met meanwhile."""
@@ -97,6 +105,16 @@ def too_costly(node: PlannedNode, cost: Value, limit: Value) -> Ending:
 
 def abandoned(node: PlannedNode, what_happened: str, advice: str) -> Ending:
     return Ending("failed_transient", f"At {node.name} {what_happened}. {advice}", "ABANDONED", "reconciler")
+
+
+def needs_decision(node: PlannedNode, cause: str) -> Ending:
+    message = f"{node.name} {cause}, so the retry has stopped. Choose Carry on to see the details and decide."
+    return Ending("failure", message, NEEDS_DECISION, node_id=node.node_id)
+
+
+def internal_error(node: PlannedNode) -> Ending:
+    message = f"At {node.name} {InternalError().message}. Tell an admin, then retry the run."
+    return Ending("failed_transient", message, "INTERNAL_ERROR", node_id=node.node_id)
 
 
 def out_of_time(node: PlannedNode, limit_seconds: float, scope: Scope) -> Ending:

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from itertools import pairwise
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from runtime.engine import records
 from runtime.engine.effects import Loop, Sleep, Steps
-from runtime.engine.errors import StepError
 from runtime.engine.graph import DONE, EACH
-from runtime.engine.likeness import id_field, likeness, stamped_fields
+from runtime.engine.loop_results import LoopResults
 from runtime.engine.messages import Branch, Message, Pass
 from runtime.engine.plan import PlannedNode
 from runtime.engine.values import Value
@@ -33,29 +29,25 @@ class ActiveLoop:
         self.started = self.running = 0
         self.broken = False
         self._pause: int | None = None
-        self._results: list[tuple[int, int, Value]] = []
+        self.results = LoopResults(machine.plan, node)
+        self._effects_seen = machine.tasks.count
         self._last: tuple[int, Value, Branch] = cause, self.payload, self.branch
+        if keys := machine.keys_of_passes(self.record, _keys_of_rows(self.outer, order.items), order.times):
+            machine.recorder.pass_keys[self.record] = keys
         self.outer.rest(node)
         machine.loops[node] = self
         self._go_on()
 
-    def known_by(self, within: Pass) -> tuple[Value, Value]:
-        """What tells one of its passes from the others: exactly, and more loosely."""
-        if self.order.items is None:
-            return within.number, within.number
-        return within.item, likeness(within.item, self._id_field, stamped_fields(self.machine.plan))
-
-    @cached_property
-    def _id_field(self) -> str | None:
-        return id_field(self.order.items or [], stamped_fields(self.machine.plan))
-
     def take_back(self, number: int, record: int, payload: Value, branch: Branch) -> None:
         self._last = record, payload, branch
         if self.order.items is not None:
-            self._results.append((number, record, payload))
+            self.results.collected.append((number, record, payload))
 
     def pass_over(self) -> None:
         self.running -= 1
+        if self._effects_seen != self.machine.tasks.count:  # Its passes reach outside, so the limit must not wait.
+            self._effects_seen = self.machine.tasks.count
+            self.broken |= not self.results.weigh()
         self._go_on()
 
     def _go_on(self) -> None:
@@ -97,19 +89,28 @@ class ActiveLoop:
         last, payload, origin = self._last
         self._last = last, None, self.branch  # The pass refers to this loop, and a cycle would keep all its data.
         self.outer.stir(node)
-        data: int | list[int]
+        data: Value
         if self.order.items is None:
             kind, data = records.LAST_RESULT, machine.recorder.count + 1 - last
+        elif self.results.weigh():
+            payload, kind, data = self.results.finish(machine.recorder)
         else:
-            self._results.sort(key=itemgetter(0))
-            payload = {"results": [result[2] for result in self._results]}
-            kind, data = records.RESULTS, [b - a for a, b in pairwise([0, *(result[1] for result in self._results)])]
-            try:
-                machine.scope.scales.check_rows(payload["results"])
-            except StepError as error:
-                machine.fail(node, self.message, error, self.record)
-                return
+            machine.fail(node, self.message, self.results.refusal(), self.record)
+            return
         record = machine.recorder.add(kind, node.index, self.record, DONE, data)
         machine.send(
             node.ports[DONE], payload, Branch(origin.sent, self.branch.error, self.outer, self.branch.fork), record
         )
+
+
+def _keys_of_rows(within: Pass, items: list[Value] | None) -> list[str] | None:
+    """Each ends with the numbers of the passes begun since the rows were let through, which keeps it unique."""
+    numbers = ""
+    while items:
+        if within.row_keys:
+            keys = within.row_keys(items)
+            return keys and [key + numbers for key in keys]
+        if not within.loop:
+            break
+        numbers, within = f"{numbers} {within.number}", within.loop.outer
+    return None

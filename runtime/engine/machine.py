@@ -8,15 +8,17 @@ has drawn. So playing the journal's results into a new machine rebuilds a run ex
 import logging
 import math
 from collections import Counter, deque
+from collections.abc import Iterator
 from time import perf_counter
 from types import GeneratorType
 from typing import TypeAlias
 
 from runtime.engine import endings, records
-from runtime.engine.effects import ERROR, NEXT, End, Gather, Leave, Loop, Outcome, Send, Steps
+from runtime.engine.effects import ERROR, NEXT, Effect, End, Gather, Leave, Loop, Outcome, Send, Steps
 from runtime.engine.endings import Ending
-from runtime.engine.errors import StepError
+from runtime.engine.errors import InternalError, StepError
 from runtime.engine.joins import Held, Joins
+from runtime.engine.loop_results import without_dropped
 from runtime.engine.loops import ActiveLoop
 from runtime.engine.messages import Branch, Fork, Message, Pass
 from runtime.engine.narration import NARRATED_FAILURES, NARRATED_STEPS, narrate, narrate_cut
@@ -35,9 +37,10 @@ Result: TypeAlias = tuple[int, Value]
 
 
 class Machine:
-    def __init__(self, plan: Plan, scope: Scope, max_executions: int) -> None:
+    def __init__(self, plan: Plan, scope: Scope, max_executions: int, recorder: Recorder | None = None) -> None:
         self.plan, self.scope, self.max_executions = plan, scope, max_executions
-        self.recorder = Recorder(scope.scales)
+        self.recorder = recorder or Recorder(scope.scales)
+        scope.step_at_work = self.recorder.step_at_work
         self.tasks = Tasks()
         self.results: deque[Result] = deque()
         self.stored_results: deque[Result] = deque()
@@ -69,6 +72,23 @@ class Machine:
             if perf_counter() > deadline:
                 break
         return False
+
+    def receive(self, number: int, result: Value, *, is_stored: bool, is_reused: bool = False) -> None:
+        (self.stored_results if is_stored else self.results).append((number, result))
+
+    def keys_of_passes(self, loop_step: int, keys: list[str] | None, times: int) -> list[str] | None:
+        """A retry may have to know a loop's passes as an earlier try did."""
+        return keys
+
+    def held_values(self) -> Iterator[Value]:
+        """The data that the run may still need, less what loops have collected."""
+        yield from (self.scope.input, *self.scope.memory.values())
+        messages = [*self._quick, *self._slow, *(task.message for task in self.tasks.open.values())]
+        messages += (message for line in self._in_line.values() for message in line)
+        messages += (m for joins in self._joins.held.values() for held in joins.values() for m in held.messages)
+        for _, payload, branch, _ in (*messages, *(loop.message for loop in self.loops.values())):
+            yield from (payload, *(sent for _, sent in branch.sent.values()))
+        yield from (loop.order.items for loop in self.loops.values())
 
     def _move_otherwise(self) -> bool:
         if self.finished:
@@ -139,8 +159,9 @@ class Machine:
         else:
             if isinstance(outcome, End):
                 text = outcome.message if outcome.message.strip() else f"Ended at {node.name}."
-                output = checked_json(outcome.output), outcome.output
-                self.end(Ending(outcome.status, text, None, "node", node.node_id, *output))
+                output = outcome.output if outcome.status == "success" else without_dropped(outcome.output)
+                ending = Ending(outcome.status, text, None, "node", node.node_id, checked_json(output), output)
+                self.end(ending.at(self.recorder.count + 1))
             elif isinstance(outcome, Leave) and outcome.whole_loop and branch.within.loop:
                 branch.within.loop.broken = True
             self.send(node.ports[TOOK], payload, branch, self.recorder.add(records.SAME, node.index, cause, None))
@@ -176,7 +197,7 @@ class Machine:
         scope.spent, self.last_node = 0, node
         try:
             try:
-                effect = task.steps.throw(result) if isinstance(result, StepError) else task.steps.send(result)
+                effect = self._resume(task, result)
             except StopIteration as stop:
                 if not task.is_step:
                     return
@@ -191,6 +212,13 @@ class Machine:
         else:
             message[2].within.stir(node)
             self._conclude(node, message, send, record)
+
+    def _resume(self, task: Task, result: Value) -> Effect:
+        self.recorder.resumed_step = task.number if task.is_step else 0
+        try:
+            return task.steps.throw(result) if isinstance(result, StepError) else task.steps.send(result)
+        finally:
+            self.recorder.resumed_step = 0
 
     def _conclude(self, node: PlannedNode, message: Message, send: Send, record: int) -> None:
         if line := self._in_line.get(node):
@@ -224,7 +252,7 @@ class Machine:
                 branch = Branch(branch.sent, branch.error, branch.within, fork)
         elif not wires:
             if port.name != TOOK:
-                self.end(endings.unwired(port, payload, error))
+                self.end(endings.unwired(port, payload, error).at(record))
             self._use_up(branch.within)
         for wire in wires:
             (self._slow if wire.target.is_slow else self._quick).append((wire, payload, branch, record))
@@ -237,7 +265,7 @@ class Machine:
     def fail(self, node: PlannedNode, message: Message, error: Exception, open_record: int = 0) -> None:
         if not isinstance(error, StepError):
             logger.error("A fault in the node type %s", node.kind.type, exc_info=error)
-            error = StepError("Circus met a fault of its own; the server's log has the details", "INTERNAL_ERROR")
+            error = InternalError()
         _, payload, branch, cause = message
         told = {"message": f"{node.name} failed: {error.message}", "code": error.code, "nodeId": node.node_id}
         told |= error.details
@@ -251,7 +279,7 @@ class Machine:
             self._failed_terminals.add(node)
             self._slow.extend(self._in_line.pop(node, ()))
         ending = endings.node_failed(node, error)
-        (self.halt if ending.code in endings.LIMIT_CODES else self.end)(ending)
+        (self.halt if ending.code in endings.LIMIT_CODES else self.end)(ending.at(record))
         self.send(node.ports[TOOK], payload, branch, record, error)
 
     # Ending

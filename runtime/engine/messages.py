@@ -24,8 +24,8 @@ class Pass(Struct, eq=False):
     messages: int = 1
     resting: Counter[PlannedNode] | None = None
     """Where its messages stand still: in a call, a wait, an inner loop or a Join."""
-    digests: tuple[str, str] | None = None
-    """Of its item and those around it, as they are and by their likeness."""
+    row_keys: Callable[[list[Value]], list[str] | None] | None = None
+    """Set by a step that has let rows through: gives the keys of a list's items, if they are all such rows."""
     on_change: Callable[[], None] | None = None
     """Set while its Joins must wait, so that they are not looked at again before one of its messages has moved."""
 

@@ -4,13 +4,14 @@ A record is `[kind, node's index, how many records back its cause is, port, data
 is the run's input. Bulky values stand once, in a numbered list beside the records. These numbers are a stored format.
 """
 
+from collections import deque
 from typing import TypeAlias
 
 from msgspec import Raw
 
 from runtime.engine.effects import Send
 from runtime.engine.scales import BULKY, LIGHT_BYTES, Scales, checked_json
-from runtime.engine.values import Value
+from runtime.engine.values import MAX_NESTING, Value, dump_json
 
 # A node took its cause's payload, and…
 SAME = 0  # …sent it on, or with no port ended there.
@@ -25,19 +26,33 @@ ITEM_PASS = 16  # …began a pass with the item at `data`.
 REPEAT_PASS = 17  # …began a pass with the payload of the record `data` back.
 RESULTS = 18  # …sent the payloads of the records whose numbers `data` adds up to.
 LAST_RESULT = 19  # …sent the payload of the record `data` back.
+PASS_STARTS = (ITEM_PASS, REPEAT_PASS)
 
 Record: TypeAlias = tuple[int, int, int, str | None, Value]
 
 
-class Recorder:
-    __slots__ = ("count", "records", "scales", "value_count", "values")
+_EXTENDED_BYTES = 1024
+"""A smaller value is always stored whole."""
+_EXTENDED_VALUES = 4
 
+
+class Recorder:
     def __init__(self, scales: Scales) -> None:
         self.scales = scales
         self.records: list[Record] = []
         self.values: list[Raw] = []
+        self.extensions: dict[int, tuple[int, int]] = {}
+        self.pass_keys: dict[int, list[str]] = {}
         self.count = 0
         self.value_count = 0
+        self.value_bytes = 0
+        """Of all the values kept so far, as if each were stored whole."""
+        self.resumed_step = 0
+        """The step that is going on with a result just now, if one is."""
+        self._recent: deque[tuple[int, memoryview]] = deque(maxlen=_EXTENDED_VALUES)
+
+    def step_at_work(self) -> int:
+        return self.resumed_step or self.count + 1
 
     def add(self, kind: int, node_index: int, cause: int, port: str | None, data: Value = None) -> int:
         self.count = number = self.count + 1
@@ -71,8 +86,25 @@ class Recorder:
         weighed = self.scales.find(value)
         if weighed is None or weighed.stored_as is None:
             data = checked_json(value)
-            self.values.append(Raw(data))
+            self.values.append(Raw(data if len(data) < _EXTENDED_BYTES else self._shortened(data)))
+            self.value_bytes += len(data)
             weighed = weighed or self.scales.remember(value, len(data))
             weighed.stored_as = self.value_count
             self.value_count += 1
         return weighed.stored_as
+
+    def _shortened(self, data: bytes) -> bytes:
+        """A list or a text that grows step by step is stored as what each step added, and so in linear space."""
+        stored = data
+        for number, beginning in self._recent:
+            if data.startswith(beginning):
+                self.extensions[self.value_count] = number, len(beginning)
+                self._recent.remove((number, beginning))
+                stored = dump_json(data[len(beginning) :].decode())
+                break
+        closing = len(tail := data[-MAX_NESTING:]) - len(tail.rstrip(b']}"'))
+        self._recent.appendleft((self.value_count, memoryview(data)[: len(data) - closing]))
+        return stored
+
+    def forget_recent(self) -> None:
+        self._recent.clear()

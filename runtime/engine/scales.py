@@ -48,6 +48,18 @@ class Scales:
         self._known.clear()
         self._known_bytes = 0
 
+    def keep_only(self, values: Iterable[Value]) -> int:
+        """Let go of all other values, and return what these weigh together."""
+        live: dict[int, Weighed] = {}
+        for value in values:
+            is_new_group = type(value) is dict and id(value) not in self._known  # Its fields may well be known.
+            for part in value.values() if is_new_group else (value,):
+                if type(part) in BULKY and id(part) not in live:
+                    live[id(part)] = self._known.get(id(part)) or Weighed(part, len(dump_json(part)))
+        self._known = {key: known for key, known in self._known.items() if key in live}
+        self._known_bytes = sum(known.size_bytes for known in self._known.values())
+        return sum(weighed.size_bytes for weighed in live.values())
+
     def find(self, value: Value) -> Weighed | None:
         if found := self._known.pop(id(value), None):
             self._known[id(value)] = found

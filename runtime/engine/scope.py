@@ -50,7 +50,12 @@ class Scope:
     lines: list[Line] = field(default_factory=list)
     console: list[str] = field(default_factory=list)
     drawn: list[Value] = field(default_factory=list)
+    drawn_by: list[int] = field(default_factory=list)
+    step_at_work: Callable[[], int] = int
     drawn_before: deque[Value] = field(default_factory=deque)
+    """What this run drew before it was resumed."""
+    drawn_earlier: deque[Value] | None = None
+    """What the step at work drew in an earlier try, if a change rests on it."""
 
     def spend(self, units: int) -> None:
         self.spent += units
@@ -77,9 +82,13 @@ class Scope:
 
     def draw(self, source: Callable[[], Value]) -> Value:
         """Take a time or a random value. It is recorded, so that a resumed run sees the same one."""
+        value = source()
+        if self.drawn_earlier and type(self.drawn_earlier[0]) is type(value):
+            value = self.drawn_earlier.popleft()
         if self.drawn_before:
             return self.drawn_before.popleft()
-        self.drawn.append(value := source())
+        self.drawn.append(value)
+        self.drawn_by.append(self.step_at_work())
         return value
 
     def now(self) -> datetime:

@@ -1,17 +1,16 @@
 """Reading records back as steps, each with its input and output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
-
-from msgspec import Raw
 
 from runtime.engine import records as kinds
 from runtime.engine.chunks import Body
+from runtime.engine.stored_values import StoredValues
 from runtime.engine.values import Value, load_json
 
-_PASS_STARTS = (kinds.ITEM_PASS, kinds.REPEAT_PASS)
+_LOADED_VALUES = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -34,20 +33,29 @@ class RecordedPass:
 class Steps:
     """A step is known by the number of the record in which its node took the message."""
 
-    def __init__(self, bodies: Iterable[Body], run_input: Value) -> None:
+    def __init__(self, bodies: Sequence[Body], run_input: Value) -> None:
         self._input = run_input
-        self._values: list[Raw] = []
-        self._loaded: dict[int, Value] = {}
+        self.values = StoredValues(bodies)
         self.records: list[list[Value]] = [[kinds.SAME, 0, 0, None, None]]
         self.tape: list[Value] = []
-        for body in bodies:
-            self._values += body.values
+        self.format_1_entries = 0
+        """How many entries at the start of the tape were written in that format."""
+        self.drawn: dict[int, list[Value]] = {}
+        self.pass_keys: dict[int, list[str]] = {}
+        self._ending_record = 0
+        for body in self.values.read_through():
             self.tape += body.tape
+            self.format_1_entries += len(body.tape) if body.format == 1 else 0
             self.records += load_json(body.records)
+            for step, value in zip(body.drawn_by, body.drawn, strict=False):
+                self.drawn.setdefault(step, []).append(value)
+            self.pass_keys |= body.pass_keys
+            self._ending_record = body.ending_record
         self.numbers: list[int] = []
         self.pass_counts: dict[int, int] = {}
         self.passes: list[RecordedPass | None] = [None]
         self._outcomes: dict[int, int] = {}
+        self._value = lru_cache(_LOADED_VALUES)(self.values.load)
         self._index()
 
     def _index(self) -> None:
@@ -58,7 +66,7 @@ class Steps:
             within = passes[number - back]
             if kind < kinds.LATER:
                 self.numbers.append(number)
-            elif kind in _PASS_STARTS:
+            elif kind in kinds.PASS_STARTS:
                 counts[node_index] = counts.get(node_index, 0) + 1
                 positions[number - back] = position = positions.get(number - back, 0) + 1
                 within = RecordedPass(node_index, counts[node_index], position, number, within)
@@ -73,6 +81,12 @@ class Steps:
             if one and (one.outer in found or (one.node_index == node_index and one.number == number)):
                 found.add(one)
         return found
+
+    @property
+    def ending_step(self) -> int:
+        """The step that ended the run, or 0 if none did."""
+        record = self._ending_record
+        return record if self.records[record][0] < kinds.LATER else self.cause(record)
 
     def outcome(self, step: int) -> int:
         """The record that says how the step ended, or its own if there is none."""
@@ -128,8 +142,3 @@ class Steps:
         if kind == kinds.RESULTS:
             return {"results": [self.payload(number) for number in accumulate(data)]}
         return self._value(data)
-
-    def _value(self, number: int) -> Value:
-        if number not in self._loaded:
-            self._loaded[number] = load_json(self._values[number])
-        return self._loaded[number]

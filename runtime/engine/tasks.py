@@ -35,10 +35,13 @@ class Tasks:
         self.blocking: Task | None = None
         self.dropped: list[int] = []
         """Those that the runtime should stop."""
+        self.count = 0
+        """Of all the effects so far."""
         self._fresh: deque[Task] = deque()
 
     def add(self, task: Task) -> None:
         self.open[task.number] = task
+        self.count += 1
         self.per_node[task.node] += 1
         if isinstance(task.effect, Stored):
             self.blocking = task
@@ -61,6 +64,11 @@ class Tasks:
     def drop(self, number: int) -> None:
         self.remove(number)
         self.dropped.append(number)
+
+    def take_back(self) -> None:
+        """Hand out all that are open again, as to a new worker."""
+        self._fresh = deque(self.open.values())
+        self.dropped.clear()
 
     def hand_out(self) -> list[Task]:
         """The effects not yet given to the runtime. Calls and waits hold back while other steps can still go on."""

@@ -1,17 +1,21 @@
 import hashlib
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
 from runtime.engine.effects import NEXT, Act, Send, Steps, Stored
-from runtime.engine.errors import TooLarge
+from runtime.engine.errors import StepError, TooLarge
 from runtime.engine.forms import Form, Settings
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
 from runtime.engine.scope import Scope
 from runtime.engine.templates import Templates
 from runtime.engine.values import Value, as_list, counted, dump_json, wrong_value
-from runtime.lists.rows import INCOMING_LIST, Items, column_in_words, compile_column, field_form, keys_of
+from runtime.lists.rows import INCOMING_LIST, Column, Items, column_in_words, compile_column, field_form, keys_of
+
+_Key: TypeAlias = tuple[str, ...]
 
 MAX_ROWS_ACROSS_RUNS = 100_000
 
@@ -33,9 +37,10 @@ class RemoveDuplicates(Node):
         has_item=True,
         summary="Drop repeated rows, or keep only what is new",
         help="Keeps the first of rows that are alike. It can also drop the rows that an earlier run has had, which "
-        "leaves what is new since then. Rows count as had only if their run succeeds, so after a failure the retry or "
-        "the next run gets them again. A test run sees what is remembered, and adds nothing to it. For one "
-        "record at a time, such as a form's, use Add rows, which can skip one that its table already has.",
+        "leaves what is new since then. Rows count as had only if their run succeeds. After a failure, the retry or "
+        "the next run gets them again, and does not repeat what was sent for them. A test run sees what is remembered, "
+        "and adds nothing to it. For one record at a time, such as a form's, use Add rows, which can skip one that "
+        "its table already has.",
         synonyms=("unique", "distinct", "dedupe", "new since last run", "only new", "already seen", "once", "repeats"),
         defaults=INCOMING_LIST,
         example=Example(
@@ -70,17 +75,14 @@ class RemoveDuplicates(Node):
     def compile(self, templates: Templates) -> Act:
         items, name = templates.value(self.items), templates.text(self.remember_as)
         columns = [compile_column(compared.field, templates) for compared in self.fields]
+        keys_in = partial(_keys_in, columns, self.ignore_case)
 
-        def distinct(scope: Scope) -> dict[tuple[str, ...], Value]:
+        def distinct(scope: Scope) -> dict[_Key, Value]:
             if isinstance(given := items(scope), dict) and list not in map(type, given.values()):
                 raise wrong_value(given, "is not a list; to skip one record that came before, use Add rows and a table")
-            rows = as_list(given)
-            compared = [column(scope, rows) for column in columns] or [rows]
-            keys = zip(*(keys_of(scope, cells, ignore_case=self.ignore_case) for cells in compared), strict=True)
-            kept: dict[tuple[str, ...], Value] = {}
-            for key, row in zip(keys, rows, strict=True):
-                # Two people who gave no address are not one person.
-                kept.setdefault(key if any(key) or not columns else (*key, *keys_of(scope, [row])), row)
+            kept: dict[_Key, Value] = {}
+            for key, row in zip(keys_in(scope, rows := as_list(given)), rows, strict=True):
+                kept.setdefault(key, row)
             return kept
 
         def within_list(scope: Scope) -> Send:
@@ -90,7 +92,8 @@ class RemoveDuplicates(Node):
             kept = distinct(scope)
             if len(kept) > MAX_ROWS_ACROSS_RUNS:
                 raise TooLarge(f"at most {MAX_ROWS_ACROSS_RUNS:,} rows are compared with earlier runs; filter first")
-            request = {
+            request: dict[str, Value] = {
+                "nodeId": templates.node_id,
                 "shelf": _digest([templates.node_id, name(scope)]),
                 "keys": [_digest(key) for key in kept],
                 "by": _digest([name(scope), self.ignore_case, [compared.field for compared in self.fields]]),
@@ -98,7 +101,13 @@ class RemoveDuplicates(Node):
             }
             found = yield Stored("seen_rows", request, recalls=True)
             if not isinstance(found, dict):  # A preview has nothing, and an older journal has only the positions.
-                found = {"withheld": found or (), "later": 0}
+                found = {"withheld": found or (), "new": (), "later": 0}
+            for url, count in found.get("staying", ()):
+                told = f"Left out: {counted(count, 'row')} that a failed run has begun on. Carry that run on: {url}"
+                scope.log(templates.node_id, told, "warning")
+            scope.branch.within.row_keys = partial(
+                _row_keys, partial(keys_in, scope), request["shelf"], set(found["new"])
+            )
             if found["later"]:
                 rows = counted(found["later"], "row")
                 scope.log(templates.node_id, f"The next run gets {rows} that the first try did not have.")
@@ -107,10 +116,32 @@ class RemoveDuplicates(Node):
 
         return across_runs if self.across == "runs" else within_list
 
+    def keys_rows(self) -> bool:
+        return self.across == "runs"
+
     def describe(self, words: Words) -> str:
         fields = " and ".join(column_in_words(compared.field, words) for compared in self.fields)
         what = "Keep what is new since the last run" if self.across == "runs" else "Drop repeated rows"
         return what + (fields and f", by {fields}")
+
+
+def _keys_in(columns: list[Column], ignore_case: bool, scope: Scope, rows: list[Value]) -> Iterator[_Key]:
+    compared = [column(scope, rows) for column in columns] or [rows]
+    keys = zip(*(keys_of(scope, cells, ignore_case=ignore_case) for cells in compared), strict=True)
+    for key, row in zip(keys, rows, strict=True):
+        # Two people who gave no address are not one person.
+        yield key if any(key) or not columns else (*key, *keys_of(scope, [row]))
+
+
+def _row_keys(
+    keys_in: Callable[[list[Value]], Iterator[_Key]], shelf: str, new: set[str], items: list[Value]
+) -> list[str] | None:
+    """For a later loop: None unless all its items are rows that were let through."""
+    try:
+        keys = list(map(_digest, keys_in(items)))
+    except StepError:
+        return None
+    return [shelf + key for key in keys] if new.issuperset(keys) else None
 
 
 def _digest(value: Value) -> str:

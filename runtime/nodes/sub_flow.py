@@ -45,8 +45,8 @@ def _running(request: dict[str, Value], scope: Scope) -> Delegated:
         count_child(scope, child)
         return child["message"], _running(request | {"retryOf": child["runId"]}, scope)
 
-    is_first = "retryOf" not in request  # A retry of the whole run finds the later attempts through the first.
-    return Delegated("sub_flow", request, "Run a sub flow", lasting=is_first, starts_run=True, again=again)
+    subject = {"flowId": request["flowId"], "input": request["input"]}
+    return Delegated("sub_flow", request, "Run a sub flow", starts_run=True, again=again, subject=subject)
 
 
 class SubFlow(Node):

@@ -1,12 +1,11 @@
 """Carrying a run on, over HTTP."""
 
-from contextlib import suppress
 from functools import partial
-from typing import Any
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,50 +19,67 @@ from runtime.models import Run, Version
 from runtime.recovery import serializers as shapes
 from runtime.recovery.prospects import Prospect, Refused, prospect_of, tries_with
 from runtime.store.retrying import lock_tries
-from runtime.store.transactions import Outbox, transact
+from runtime.store.transactions import transact
 
 
 @extend_schema(responses=shapes.ProspectsSerializer)
 @api_view(["GET"])
 def prospects(request: Request, run_id: UUID) -> Response:
-    """The ways in which the run can be tried again. Each is null where it cannot."""
+    """What is done and what is left, on the run's own version (`again`) and on the published one (`carryOn`).
+
+    `retry` is `again` for a run that failed for now. Each is null where it is not possible.
+    """
     tries = tries_with(run_for(request, run_id, Right.VIEW))
-    found: dict[str, object] = {"retry": None, "carryOn": None, "refusal": None}
-    with suppress(Refused):
-        found["retry"] = _described(prospect_of(tries, carries_on=False))
+    found: dict[str, object] = {"again": None, "retry": None, "carryOn": None, "refusal": None}
     try:
-        found["carryOn"] = _described(prospect_of(tries, carries_on=True))
+        own = prospect_of(tries, carries_on=True, same_version=True)
+        found["again"] = _described(own)
+        found["retry"] = found["again"] if own.run.retryable else None
+        published = prospect_of(tries, carries_on=True)
+        found["carryOn"] = _described(published) if published.onto else found["again"]
     except Refused as refusal:
         found["refusal"] = refusal.in_full
     return Response(found)
 
 
 def _described(prospect: Prospect) -> dict[str, object]:
-    version = Version.objects.only("number").get(pk=prospect.onto[0] if prospect.onto else prospect.run.version_id)
-    return {"runId": prospect.run.pk, "version": version.number, "doubts": prospect.doubts}
+    version, outlook = Version.objects.only("number").get(pk=prospect.version_id), prospect.outlook
+    told = {"doubts": prospect.doubts, "choices": outlook.choices, "done": outlook.done, "left": outlook.left}
+    return {"runId": prospect.run.pk, "version": version.number, **told}
 
 
 @extend_schema(request=shapes.CarryOnSerializer, parameters=[WaitQuerySerializer], responses={201: RunDetailSerializer})
 @api_view(["POST"])
 def carry_on(request: Request, run_id: UUID) -> Response:
-    """Tries a failed run again on the published version. 409 with `doubts` until you accept what may happen twice."""
+    """Does what a failed run has left, on the published version. 409 with `doubts` until you have decided on them."""
     run, wait_seconds = run_for(request, run_id, Right.RUN), wait_asked_for(request)
-    accepted = validated(shapes.CarryOnSerializer, request.data)["accepted"]
+    given, tries = validated(shapes.CarryOnSerializer, request.data), tries_with(run)
     try:
+        if going := _going(tries, run):
+            return answer_with_run(going, wait_seconds, 201)
+        prospect = prospect_of(tries, carries_on=True, same_version=given["sameVersion"])
+        if unknown := set(given["askAgain"]) - {step["key"] for step in prospect.outlook.done}:
+            raise ValidationError({"askAgain": f"“{min(unknown)}” is not the key of a step whose result is kept."})
+        left_as_is = [doubt for doubt in given["leftAsIs"] if doubt in prospect.outlook.choices]
+        if any(doubt not in given["accepted"] + left_as_is for doubt in prospect.doubts):
+            detail = "A person must decide. Check at the other end, then send these doubts back as `accepted`."
+            return Response({"detail": detail, "doubts": prospect.doubts}, 409)
+        start = partial(
+            prospect.start, user_id=caller(request).pk, left_as_is=left_as_is, asked_again=given["askAgain"]
+        )
         with storing():
-            outcome = transact(partial(_carry_on, run=run, user_id=caller(request).pk, accepted=accepted))
+            started = transact(lambda outbox: _started_meanwhile(tries, run) or start(outbox))
     except Refused as refusal:
         raise Conflict(f"This run cannot be carried on. {refusal.in_full}") from None
-    return outcome if isinstance(outcome, Response) else answer_with_run(outcome, wait_seconds, 201)
+    return answer_with_run(started, wait_seconds, 201)
 
 
-def _carry_on(outbox: Outbox, run: Run, user_id: int, accepted: list[Any]) -> UUID | Response:
+def _going(tries: list[Run], run: Run) -> UUID | None:
+    """A double click makes one run."""
+    return tries[0].pk if tries[0].ended_at is None and tries[0].pk != run.pk else None
+
+
+def _started_meanwhile(seen: list[Run], run: Run) -> UUID | None:
     lock_tries(run.first_try_id or run.pk)
-    tries = tries_with(run)
-    if tries[0].ended_at is None and tries[0].pk != run.pk:  # A double click makes one run.
-        return tries[0].pk
-    prospect = prospect_of(tries, carries_on=True)
-    if any(doubt not in accepted for doubt in prospect.doubts):
-        detail = "Something may happen twice. Check at the other end, then send these doubts back as `accepted`."
-        return Response({"detail": detail, "doubts": prospect.doubts}, 409)
-    return prospect.start(outbox, user_id)
+    newest = tries_with(run)[0]
+    return newest.pk if newest != seen[0] else None

@@ -1,21 +1,20 @@
-"""Whether a failed run can be tried again, on its own version or on the published one, and what that might repeat."""
+"""Whether a failed run can be tried again, on its own version or on the published one."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from typing import TypedDict
+from functools import cached_property
 from uuid import UUID
 
-from runtime.engine.plan import Plan
+from runtime.engine.decisions import decision_key
+from runtime.engine.endings import LIMIT_CODES
 from runtime.engine.values import dump_json, load_json
 from runtime.housekeeping import kin
 from runtime.housekeeping.models import Erasure
 from runtime.models import Flow, Run
-from runtime.nodes.remove_duplicates import RemoveDuplicates
 from runtime.nodes.start import BadInput
 from runtime.plans import plan_of_version, start_of
-from runtime.recovery.recognising import unrecognisable
-from runtime.store.retrying import FAILED, deeds_of, start_retry, tries_of
+from runtime.recovery.outlook import Doubt, Outlook
+from runtime.store.retrying import FAILED, start_retry, tries_of
 from runtime.store.transactions import Outbox
 
 
@@ -27,20 +26,38 @@ class Refused(Exception):
         return f"{self} {self.__cause__ or ''}".strip()
 
 
-class Doubt(TypedDict):
-    step: str
-    why: str
-
-
 @dataclass(frozen=True)
 class Prospect:
+    tries: list[Run]
     run: Run
     """The try to go on from, which may be a later one than was asked about."""
     onto: tuple[int, bytes] | None
-    doubts: list[Doubt]
 
-    def start(self, outbox: Outbox, user_id: int) -> UUID:
-        return start_retry(outbox, self.run.pk, user_id, self.onto)
+    @property
+    def version_id(self) -> int:
+        return self.onto[0] if self.onto else self.run.version_id
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        """It reads every journal of the run and its sub flows, so first ask for it outside a transaction."""
+        return Outlook(self.tries, self.run, self.version_id, self.onto and self.onto[1])
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        is_same_limit = self.run.code in LIMIT_CODES and not self.onto
+        why = "It met a limit, and the flow has not changed since. It may meet that limit again."
+        return [*([Doubt(step="The run", why=why)] if is_same_limit else []), *self.outlook.doubts]
+
+    def start(
+        self, outbox: Outbox, user_id: int, left_as_is: Container[Doubt] = (), asked_again: Iterable[str] = ()
+    ) -> UUID:
+        """What a doubt is about is made afresh, unless it is to be left as it is."""
+        decisions = {key: doubt not in left_as_is for key, doubt in self.outlook.questions.items()}
+        for key in asked_again:
+            flow_id, _, node_id = key.partition("/")
+            is_own = key in plan_of_version(self.run.flow_id, self.version_id).nodes
+            decisions[decision_key("again", *((self.run.flow_id, key) if is_own else (flow_id, node_id)))] = True
+        return start_retry(outbox, self.run.pk, user_id, self.onto, decisions)
 
 
 def tries_with(run: Run) -> list[Run]:
@@ -48,7 +65,7 @@ def tries_with(run: Run) -> list[Run]:
     return list(tries_of(run.first_try_id or run.pk))
 
 
-def prospect_of(tries: list[Run], *, carries_on: bool) -> Prospect:
+def prospect_of(tries: list[Run], *, carries_on: bool, same_version: bool = False) -> Prospect:
     """Raises Refused. To act on the answer, lock the tries before reading them."""
     if any(one.ended_at is None for one in tries):
         raise Refused("Another try is still going.")
@@ -62,58 +79,19 @@ def prospect_of(tries: list[Run], *, carries_on: bool) -> Prospect:
     if flow.is_paused and not run.is_test:
         raise Refused("Its flow is paused.")
     if not (carries_on or run.retryable):
-        raise Refused("It failed for good. Mend the flow, publish it, and carry the run on.")
-    onto = _onto_published(run, flow) if carries_on else None
-    target = plan_of_version(flow.pk, onto[0] if onto else run.version_id)
-    doubts = [*_unsure(tries[: tries.index(run) + 1]), *_forgotten(tries, target), *_in_sub_flows(tries)]
-    return Prospect(run, onto, doubts)
+        raise Refused("It failed for good, so it can only be carried on.")
+    if any(plan_of_version(one.flow_id, one.version_id).flows_called for one in tries) and any(
+        one.ended_at is None for one in kin.with_all_below(run.pk)
+    ):
+        raise Refused("A retry of one of its sub flows is still going.")
+    return Prospect(tries, run, _onto_published(run, flow) if carries_on and not same_version else None)
 
 
-def _plan(run: Run) -> Plan:
-    return plan_of_version(run.flow_id, run.version_id)
-
-
-def _onto_published(run: Run, flow: Flow) -> tuple[int, bytes]:
-    if run.is_test:
-        raise Refused("It was a test. Test the draft again instead.")
-    if flow.published_id is None or flow.published_id == run.version_id:
-        raise Refused("No newer version is published. Mend the flow and publish it first.")
+def _onto_published(run: Run, flow: Flow) -> tuple[int, bytes] | None:
+    if run.is_test or flow.published_id in (None, run.version_id):
+        return None
+    assert flow.published_id
     try:
         return flow.published_id, dump_json(start_of(flow.pk, flow.published_id).accept(load_json(run.given.json)))
     except BadInput as error:
         raise Refused("The published version does not take its input.") from error
-
-
-def _unsure(runs: list[Run]) -> Iterator[Doubt]:
-    for run in runs:
-        for call in run.unsure_calls or ():
-            node = _plan(run).nodes.get(call["nodeId"])
-            step = node.label if node else "A sub flow"
-            yield Doubt(step=step, why=f"{call['summary']} was sent, and may have taken effect.")
-
-
-def _forgotten(runs: list[Run], target: Plan) -> Iterator[Doubt]:
-    done: Counter[tuple[str, str]] = Counter()
-    for run in runs:
-        if reasons := unrecognisable(plan := _plan(run), target):
-            node_ids = (deed.fingerprint.node_id for deed in deeds_of(run.pk) if deed.succeeded)
-            acted = (plan.nodes[key] for key in node_ids if key in reasons)
-            done.update((n.label, reasons[n.node_id]) for n in acted if not isinstance(n.settings, RemoveDuplicates))
-    for (step, reason), count in done.items():
-        yield Doubt(step=step, why=f"It was done {'once' if count == 1 else f'{count:,} times'}, but {reason}.")
-
-
-def _in_sub_flows(tries: list[Run]) -> Iterator[Doubt]:
-    """A sub flow always runs its published version, and someone may have retried its run alone."""
-    if not any(_plan(one).flows_called for one in tries):
-        return
-    below = {one.id for one in kin.with_all_below(tries[0].pk)} - {one.pk for one in tries}
-    runs = [run for ids in kin.batches(sorted(below)) for run in Run.objects.filter(pk__in=ids).defer("packed_output")]
-    if any(run.ended_at is None for run in runs):
-        raise Refused("A retry of one of its sub flows is still going.")
-    latest = {run.first_try_id or run.pk: run for run in sorted(runs, key=lambda run: run.pk)}
-    yield from _unsure([run for run in latest.values() if run.parent_id is None])
-    for flow in Flow.objects.filter(pk__in={run.flow_id for run in runs}).order_by("pk"):
-        if flow.published_id:
-            own = [run for run in runs if run.flow_id == flow.pk]
-            yield from _forgotten(own, plan_of_version(flow.pk, flow.published_id))

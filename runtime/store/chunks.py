@@ -1,7 +1,10 @@
 """Appending to a run's journal, and reading it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 from uuid import UUID
+
+import zstandard
 
 from runtime.engine.chunks import Body, Chunk, read_body, read_events
 from runtime.engine.endings import Ending
@@ -27,12 +30,26 @@ def append_chunk(outbox: Outbox, ticket: Ticket, last_seq: int, chunk: Chunk, en
     outbox.changed.append([ticket.id.hex, ending is not None, told])
 
 
-def bodies_of(run_id: UUID) -> Iterator[Body]:
-    """Reads them all at once, and unpacks each when it is reached."""
-    packed = (
-        JournalChunk.objects.filter(run=run_id, body__isnull=False).order_by("last_seq").values_list("body", flat=True)
-    )
-    return (read_body(unpack(body)) for body in list(packed) if body)
+class Bodies(Sequence[Body]):
+    """A journal's bodies, held as they are stored. Each is unpacked when it is asked for."""
+
+    def __init__(self, packed: list[bytes | memoryview]) -> None:
+        self._packed = packed
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, index: Any) -> Any:
+        return read_body(unpack(self._packed[index]))
+
+    @property
+    def largest_bytes(self) -> int:
+        return max(map(zstandard.frame_content_size, self._packed), default=0)
+
+
+def bodies_of(run_id: UUID, after_seq: int = 0) -> Bodies:
+    chunks = JournalChunk.objects.filter(run=run_id, last_seq__gt=after_seq).order_by("last_seq")
+    return Bodies([body for body in chunks.values_list("body", flat=True) if body])
 
 
 def events_after(run_id: UUID, seq: int) -> Iterator[dict[str, Value]]:

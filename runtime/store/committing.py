@@ -1,14 +1,17 @@
 """A worker's commit: a chunk of the journal, and whatever must happen together with it or not at all."""
 
+import logging
 import time
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
 from uuid import UUID
 
+from django.db import transaction
+
 from runtime.engine.chunks import Chunk, after_lines
 from runtime.engine.endings import Ending, too_costly, too_many_steps
-from runtime.engine.errors import StepError
+from runtime.engine.errors import InternalError, StepError
 from runtime.engine.plan import Plan
 from runtime.engine.values import Value, dump_json
 from runtime.extending import OPERATIONS
@@ -22,7 +25,9 @@ from runtime.store.orders import LATER, Order
 from runtime.store.signals import leave_signal, remove_signals, signals_for
 from runtime.store.sql import pack
 from runtime.store.tabs import Tab, Used, put_on_tab
-from runtime.store.transactions import Outbox
+from runtime.store.transactions import Outbox, is_outage
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -117,10 +122,17 @@ def _end_the_overdrawn(outbox: Outbox, totals: list[tuple[Tab, Used]], ending: E
 
 def _carry_out(outbox: Outbox, order: Order) -> Value:
     try:
-        result = OPERATIONS[order.operation](outbox, order)
+        with transaction.atomic():
+            result = OPERATIONS[order.operation](outbox, order)
     except StepError as error:
-        error.did_nothing = True
         result = error
+    except Exception as error:
+        if is_outage(error):
+            raise
+        logger.exception("A fault in the operation %s of run %s", order.operation, order.run.id)
+        result = InternalError()
+    if isinstance(result, StepError):
+        result.did_nothing = True
     if result is not LATER:
         leave_signal(order.run.id, order.step, result)
     return result

@@ -8,13 +8,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from runtime.engine.chunks import Chunk, ending_event, progress_event, write_events
+from runtime.engine.chunks import Chunk, body_of_results, ending_event, progress_event, write_events
 from runtime.engine.endings import Ending, busiest
 from runtime.engine.file_texts import bytes_in
 from runtime.engine.narration import cut_line
 from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.scope import Line
-from runtime.engine.values import Value, load_json
+from runtime.engine.values import Value
 from runtime.extending import FAILURE_HOOKS, RETURN_HOOKS
 from runtime.models import MemoryEntry, Run, Signal
 from runtime.plans import plan_of_version
@@ -23,7 +23,7 @@ from runtime.store.afterwords import take_afterwords
 from runtime.store.chunks import active_nodes, append_chunk
 from runtime.store.leases import Ticket, tickets
 from runtime.store.retrying import FAILED, needs_no_person, retry_by_itself
-from runtime.store.signals import send_signal
+from runtime.store.signals import send_signal, signals_for
 from runtime.store.sql import Sql, unpack
 from runtime.store.tabs import close_tab
 from runtime.store.transactions import Outbox
@@ -90,7 +90,7 @@ def _told_to_parent(child: Ticket, ending: Ending, spent: Spent) -> dict[str, Va
     }
     if found := bytes_in(ending.whole_output):
         told["bytes"] = found
-    return told | ({"earlierInput": load_json(child.input_json)} if child.context.get("hasEarlierInput") else {})
+    return told
 
 
 def _with_unsure_calls_of_children(run_id: UUID, spent: Spent) -> Spent:
@@ -142,7 +142,10 @@ def end_from_outside(outbox: Outbox, run_id: UUID, ending: Ending | Callable[[Pl
         is_held=False,
         waiting_for="",
     )
-    append_chunk(outbox, ticket, run.last_seq + count, Chunk(count, events, None), ending)
+    # A change that was committed, and whose result the worker had yet to record, must not be made again by a retry.
+    append_chunk(
+        outbox, ticket, run.last_seq + count, Chunk(count, events, body_of_results(signals_for(run_id))), ending
+    )
     outbox.nudged.append((run_id.hex, True))
     spent = Spent(run.node_executions, cost, run.active_seconds, run.unsure_calls or [])
     after_ending(outbox, ticket, plan, ending, spent, may_have_children=True)

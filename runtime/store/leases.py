@@ -62,14 +62,12 @@ class Ticket:
 
     def facts(self) -> dict[str, Value]:
         """`run` in formulas."""
-        started_at = datetime.fromtimestamp((self.id.int >> 80) // 1000, UTC).isoformat()
-        url = f"{self.context['site']}/runs/{self.id}/"
-        return {
-            "id": str(self.id),
-            "url": url,
-            "startedAt": started_at,
-            "externalExecutionId": self.external_execution_id,
-        }
+        return self.facts_of(self.id) | {"externalExecutionId": self.external_execution_id}
+
+    def facts_of(self, run_id: UUID) -> dict[str, Value]:
+        """Those that differ between its tries."""
+        started_at = datetime.fromtimestamp((run_id.int >> 80) // 1000, UTC).isoformat()
+        return {"id": str(run_id), "url": f"{self.context['site']}/runs/{run_id}/", "startedAt": started_at}
 
 
 _TICKET = """

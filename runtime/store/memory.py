@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from runtime.engine.errors import StepError
+from runtime.engine.scales import checked_json
 from runtime.engine.values import Value
 from runtime.models import MemoryEntry, MemorySession
 from runtime.nodes.memory import remembered_after
@@ -78,6 +79,8 @@ def use_memory(_: Outbox, order: Order) -> Value:
         return shelf.look_up(key, sandbox)
     entry = shelf.locked(key, sandbox)
     entry.value = remembered_after(action, entry.value, order.request["value"])
+    if action == "append":
+        checked_json(entry.value)
     if entry.value is None and not sandbox:
         entry.delete()
     else:

@@ -24,13 +24,15 @@ def next_due_at() -> float | None:
     return due_at
 
 
-def reconcile(outbox: Outbox) -> None:
+def reconcile(outbox: Outbox, *, judges_leases: bool = True) -> None:
     """Queue whatever is due: a lease that ran out, a timer, or an offer that nobody took.
 
     Any number of processes may do this at once. Only one claim of a run succeeds.
     """
     now = time.time()
     due = Run.objects.select_for_update(skip_locked=True, no_key=True).filter(due_at__lte=now).order_by("due_at")
+    if not judges_leases:
+        due = due.exclude(status=Run.Status.RUNNING)
     lost: list[Mapping[str, Any]] = []
     woken: list[Mapping[str, Any]] = []
     unclaimed: list[Mapping[str, Any]] = []

@@ -4,15 +4,12 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from runtime.engine.chunks import deeds_in
-from runtime.engine.deeds import Deed, Deeds
+from runtime.engine.decisions import BY_PERSON
 from runtime.engine.endings import LIMIT_CODES, Ending
 from runtime.engine.settings import Retry
 from runtime.engine.values import Value
 from runtime.inputs import OF_THE_INPUT
 from runtime.models import Run
-from runtime.plans import plan_of_version
-from runtime.store.chunks import bodies_of
 from runtime.store.leases import Ticket, tickets
 from runtime.store.sql import Sql
 from runtime.store.starting import NewRun, start
@@ -45,7 +42,13 @@ def lock_tries(first_try_id: UUID) -> None:
     Run.objects.select_for_update(no_key=True).filter(pk=first_try_id).exists()
 
 
-def start_retry(outbox: Outbox, run_id: UUID, user_id: int | None, onto: tuple[int, bytes] | None = None) -> UUID:
+def start_retry(
+    outbox: Outbox,
+    run_id: UUID,
+    user_id: int | None,
+    onto: tuple[int, bytes] | None = None,
+    decisions: dict[str, bool] | None = None,
+) -> UUID:
     """`onto` is another version to carry the run on with, and the input as that version takes it."""
     (ticket,) = tickets(outbox.sql, [run_id])
     first_try_id = ticket.first_try_id or run_id
@@ -54,6 +57,8 @@ def start_retry(outbox: Outbox, run_id: UUID, user_id: int | None, onto: tuple[i
         return going.pk
     retry = _retry_of(outbox, ticket)
     retry.started_by_id = user_id
+    if user_id is not None:
+        retry.context["decisions"] = {BY_PERSON: True, **(decisions or {})}
     if onto:
         retry.version_id, retry.input_json = onto
     return start(outbox, retry)
@@ -84,33 +89,3 @@ def _retry_of(outbox: Outbox, ticket: Ticket) -> NewRun:
         retry_of_id=ticket.id,
         first_try_id=ticket.first_try_id or ticket.id,
     )
-
-
-def deeds_before(ticket: Ticket) -> Deeds:
-    if ticket.first_try_id is None:
-        return Deeds()
-    earlier = tries_of(ticket.first_try_id).exclude(pk=ticket.id).order_by("id")
-    plan, deeds = plan_of_version(ticket.flow_id, ticket.version_id), []
-    for run_id, version_id in earlier.values_list("pk", "version"):
-        before = plan_of_version(ticket.flow_id, version_id).nodes
-        # A node of another type could not read the result.
-        alike = {key for key, node in plan.nodes.items() if key in before and before[key].kind.type == node.kind.type}
-        deeds += [deed for deed in deeds_of(run_id) if deed.fingerprint.node_id in alike]
-    return Deeds(deeds, plan)
-
-
-def deeds_of(run_id: UUID) -> list[Deed]:
-    """A sub flow runs again, as a retry of its earlier run, however that one ended.
-
-    An Agent's step may have started several, of which only the last can be without a result.
-    """
-    last_child = dict(Run.objects.filter(parent=run_id).order_by("id").values_list("parent_step", "pk"))
-    deeds = list(deeds_in(bodies_of(run_id)))
-    for step, deed in deeds:
-        if deed.succeeded and step in last_child:
-            deed.result = UUID(deed.result["runId"])
-    answered = {deed.result for step, deed in deeds if step in last_child}
-    for step, deed in reversed(deeds):
-        if not deed.succeeded and (child := last_child.pop(step, None)) and child not in answered:
-            deed.succeeded, deed.result = True, child
-    return [deed for _, deed in deeds]

@@ -4,8 +4,8 @@ from uuid import UUID
 
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value
-from runtime.inputs import real_input, stored_input
-from runtime.models import Flow, Run, RunInput
+from runtime.inputs import stored_input
+from runtime.models import Flow, Run
 from runtime.nodes.start import BadInput
 from runtime.plans import plan_of_version, start_of
 from runtime.store.orders import LATER, Order
@@ -26,14 +26,13 @@ def start_child(outbox: Outbox, order: Order) -> Value:
         cause = f"“{flow.name}” is not published; publish it" if flow else "its flow was deleted; choose another"
         raise StepError(cause, "NO_SUCH_FLOW")
     context: dict[str, Value] = {"inherited": {**order.allowance, "callers": callers}}
+    if "decisions" in parent.context:
+        context["decisions"] = parent.context["decisions"]
     (earlier_id, retry_of_id), accept = _tries_before(order, flow), start_of(flow.pk, flow.published_id).accept
     if earlier_id:
         _refuse_beside_a_retry(earlier_id, flow)
     try:
         child_input = accept(order.request["input"])
-        if earlier_id and order.request.get("keepsInput") and (earlier := _input_of(earlier_id)) is not None:
-            context["hasEarlierInput"] = accept(earlier) != child_input
-            child_input = accept(earlier)
     except BadInput as error:
         raise StepError(f"“{flow.name}” refused its input. {error}", "BAD_INPUT") from None
     input_json, of_the_input = stored_input(
@@ -62,12 +61,10 @@ def start_child(outbox: Outbox, order: Order) -> Value:
 
 def _tries_before(order: Order, flow: Flow) -> tuple[UUID | None, UUID | None]:
     """The child's first try, and the one that it retries: that of its caller's first try, or its last attempt."""
-    if "retryOf" in order.request and (last := Run.objects.filter(pk=order.request["retryOf"]).first()):
-        return last.first_try_id or last.pk, last.pk
-    earlier_id = order.earlier
-    if earlier_id and Run.objects.filter(pk=earlier_id).exclude(flow=flow.pk).exists():  # Another tool of an Agent.
-        earlier_id = None
-    return earlier_id, earlier_id
+    earlier = Run.objects.filter(pk=order.request.get("retryOf") or order.earlier).only("flow", "first_try_id").first()
+    if earlier is None and order.earlier:  # It was deleted, which starting the retry will say.
+        return UUID(order.earlier), None
+    return (earlier.first_try_id or earlier.pk, earlier.pk) if earlier and earlier.flow_id == flow.pk else (None, None)
 
 
 def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow) -> None:
@@ -81,11 +78,6 @@ def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow) -> None:
     if latest and latest.parent_id is None and latest.unsure_calls and latest.retryable:
         cause = f"“{flow.name}” was retried alone, and made a call that may have acted; retry that run first"
         raise StepError(cause, "OUTCOME_UNKNOWN")
-
-
-def _input_of(run_id: UUID) -> Value:
-    given = RunInput.objects.filter(run=run_id).first()
-    return given and real_input(given.json, given.context)
 
 
 def _may_call_back(flow: Flow, callers: list[str]) -> bool:

@@ -27,6 +27,7 @@ UNAVAILABLE = (OperationalError, InterfaceError)
 _MAX_BATCH = 20
 _PATIENCE_SECONDS = 0.5
 _readers = ThreadPoolExecutor(2, "circus-reader")
+_long_readers = ThreadPoolExecutor(2, "circus-long-reader")
 
 
 async def write(operation: Callable[[Outbox], T]) -> T:
@@ -37,6 +38,19 @@ async def write(operation: Callable[[Outbox], T]) -> T:
 
 async def read(query: Callable[[], T]) -> T:
     return await asyncio.get_running_loop().run_in_executor(_readers, reconnecting, query)
+
+
+async def read_at_length(query: Callable[[], T]) -> T:
+    """For what may take seconds, and so must not hold up the short reads of other runs."""
+
+    def once() -> T:
+        try:
+            return reconnecting(query)
+        finally:
+            if connection.vendor == "postgresql":  # Back to the pool.
+                connection.close()
+
+    return await asyncio.get_running_loop().run_in_executor(_long_readers, once)
 
 
 async def patiently(access: Callable[[Work], Awaitable[T]], work: Work) -> T:

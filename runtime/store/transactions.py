@@ -13,7 +13,7 @@ from typing import Any, TextIO, TypeVar
 from uuid import UUID
 
 from django.conf import settings
-from django.db import InternalError, OperationalError, ProgrammingError, transaction
+from django.db import InterfaceError, InternalError, OperationalError, ProgrammingError, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from runtime import doorbells
@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _DEADLOCK = "40P01"
 _CUT_OFF_WHILE_IDLE = "25P03"
+_PAST_A_LIMIT = "54"
 _ATTEMPTS = 5
 _one_writer = threading.RLock()
 
@@ -77,6 +78,14 @@ def _turn(connection: BaseDatabaseWrapper) -> Iterator[None]:
             fcntl.flock(_lock_file(), fcntl.LOCK_UN)
 
 
+def is_outage(error: Exception) -> bool:
+    """The database is away, busy or full, as opposed to refusing a statement that it would refuse every time."""
+    state = getattr(error.__cause__, "sqlstate", None) or ""
+    if getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR or state.startswith(_PAST_A_LIMIT):
+        return False
+    return isinstance(error, OperationalError | InterfaceError) or state == _CUT_OFF_WHILE_IDLE
+
+
 def transact(operation: Callable[[Outbox], T]) -> T:
     """The operation may be called again: PostgreSQL breaks a deadlock, as of a parent and its child, by undoing one."""
     connection, attempt = transaction.get_connection(), 1
@@ -92,7 +101,7 @@ def transact(operation: Callable[[Outbox], T]) -> T:
                 raise OperationalError(*error.args) from error
             raise
         except OperationalError as error:
-            if getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+            if not is_outage(error):
                 # The statement is at fault. Taken for an outage, it would be tried for ever, and fail others with it.
                 raise ProgrammingError(*error.args) from error
             if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK or attempt == _ATTEMPTS:

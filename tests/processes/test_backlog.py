@@ -1,4 +1,4 @@
-from runtime.carrying.backlog import MAX_INPUT_BYTES_OF_A_FLOW, MAX_RUNS_OF_A_FLOW, Backlog
+from runtime.carrying.backlog import MAX_BYTES_OF_A_FLOW, MAX_RUNS_OF_A_FLOW, Backlog
 
 
 def offers(*run_ids):
@@ -25,7 +25,7 @@ def test_few_runs_with_large_inputs_are_carried_at_once():
     backlog = Backlog()
     backlog.add([(str(number), "flow") for number in range(9)])
     assert backlog.choose(9, {}) == offers("0")
-    backlog.note_input("flow", MAX_INPUT_BYTES_OF_A_FLOW // 3)
+    backlog.note_input("flow", MAX_BYTES_OF_A_FLOW // 3)
     assert backlog.choose(9, {"flow": 1}) == offers("1", "2")
 
 

@@ -29,7 +29,7 @@ def test_the_data_can_say_what_to_do_and_for_how_long(circus):
     assert circus.run(published, {"do": "Add", "where": "persist", "by": 3})["output"] == 3
     assert circus.run(published, {"do": "get", "where": "persist"})["output"] == 3
     assert circus.run(published, {"do": "get", "where": "run"})["output"] is None
-    assert "“drop” is not one of get, set, add, delete" in circus.run(published, {"do": "drop"})["message"]
+    assert "“drop” is not one of get, set, add, append, delete" in circus.run(published, {"do": "drop"})["message"]
 
 
 def test_a_flows_memory_outlives_its_versions(circus):

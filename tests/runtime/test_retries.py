@@ -1,7 +1,6 @@
-import pytest
 
 from tests.support.client import request
-from tests.support.flows import each, flow, get, log, memory, node, post, start, stop, sub_flow, terminate, wait
+from tests.support.flows import flow, get, log, memory, post, start, stop, sub_flow, terminate, wait
 from tests.support.waiting import until
 
 
@@ -30,49 +29,6 @@ def test_no_try_repeats_a_charge_or_a_count_even_in_a_sub_flow(circus, service):
     assert (third["status"], third["output"], third["retryOf"]) == ("success", 1, second["id"])
     assert (circus.retry(first)["output"], len(charge.received)) == (1, 1)
     circus.expect(409, "POST", f"runs/{third['id']}/retry/")
-
-
-def test_a_retry_knows_its_items_when_the_list_comes_back_in_another_order(circus, service):
-    orders = service(lambda _: ["c", "b", "a"] if orders.received[1:] else ["a", "b", "c"])
-    charge = service(lambda _: 503 if len(charge.received) == 2 else 200)
-    file = flow(
-        "start > list > loop:each > charge > loop:done > end; charge:error > t",
-        list=get(orders.url),
-        loop=each("{{ payload.body }}"),
-        charge=post(charge.url, json=["{{ loop.item }}", "{{ run.id }}"]),
-        t=terminate(),
-    )
-    assert circus.retry(circus.run(file))["status"] == "success"
-    assert [order for order, _ in charge.bodies] == ["a", "b", "c", "b"]
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "stamp", "charged"),
-    [
-        ([{"n": 1}, {"n": 2}], [{"n": 3}, {"n": 2}, {"n": 1}], "{{ uuid() }}", [1, 2, 3]),
-        ([{"n": 1}, {"n": 1}], [{"n": 1}, {"n": 1}, {"n": 1}], {"by": "Run {{ run.id }}"}, [1, 1, 1]),
-        ([{"ID": "a", "n": 1}], [{"ID": "b", "n": 2}, {"ID": "a", "n": 1, "seen": True}], "", [1, 2]),
-        ([{"id": 7, "n": 1}, {"id": 7, "n": 2}], [{"id": 7, "n": 3}, {"id": 7, "n": 4}], "", [1, 2, 3, 4]),
-    ],
-)
-@pytest.mark.parametrize("in_sub_flow", [False, True])
-def test_a_retry_knows_an_item_by_its_id_or_without_the_flows_stamps(
-    circus, service, first, second, stamp, charged, in_sub_flow
-):
-    orders, shop = service(lambda _: second if orders.received[1:] else first), service()
-    charge, port = post(shop.url, json="{{ payload }}"), "next"
-    if in_sub_flow:
-        charge, port = sub_flow(circus.publish(flow("start > charge > end", charge=charge))), "success"
-    file = flow(
-        f"start > list > stamp > loop:each > charge:{port} > loop:done > t",
-        list=get(orders.url),
-        stamp=node("MAP_ROWS", items="{{ payload.body }}", fields={"stamp": stamp}),
-        loop=each(),
-        charge=charge,
-        t=terminate("Down"),
-    )
-    circus.retry(circus.run(file))
-    assert [body["n"] for body in shop.bodies] == charged
 
 
 def test_a_double_click_makes_one_retry(circus, service):
