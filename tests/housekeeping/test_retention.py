@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.client import request
 from tests.support.files import fetch, upload
-from tests.support.flows import flow, log, post, start, stop, sub_flow, terminate, wait
+from tests.support.flows import flow, get, log, post, start, stop, sub_flow, terminate, wait
 from tests.support.housekeeping import in_shell, tidy_after
 from tests.support.people import member_of, outsider_to
 from tests.support.recovery import settled
@@ -101,15 +101,14 @@ def test_a_run_that_failed_for_now_is_spared_unless_an_owner_says_otherwise(eith
 def test_a_retry_never_repeats_a_sub_flows_call_whether_its_record_was_spared_or_not(either, aged):
     spared, bereft = either.retry(aged.caller), either.retry(aged.bereft)
 
-    assert spared["message"] == "Down"
-    assert "erased" in json.dumps(either.get(f"runs/{bereft['id']}/steps/")["results"] + either.log(bereft))
+    assert spared["message"] == bereft["message"] == "Down"
     assert children_of(either, bereft) == []
     assert len(aged.shop.received) == 2
 
 
 def test_erasing_takes_the_retries_and_sub_flows_and_no_repeat_of_the_webhook_calls_again(either, service):
     shop = service()
-    child = either.publish(flow("start > pay > end", pay=post(shop.url)))
+    child = either.publish(flow("start > pay > look > end", pay=post(shop.url), look=get(service().url)))
     nodes = {
         "start": start(webhook={"respond": "when_done"}),
         "call": sub_flow(child),
