@@ -62,6 +62,10 @@ def test_a_flow_gets_alerts_of_its_own_through_a_connection_added_on_the_spot(pa
     expect(page.get_by_text("The test was sent.")).to_be_visible()
     axe(page)
     assert "Nothing is wrong" in channel.bodies[-1]["text"]
+    circus.expect(200, "PUT", rule := f"flows/{published['id']}/alert-rule/", {"failures": "none"})
     page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("This was changed after you opened it")).to_be_visible()
+    assert circus.get(rule)["failures"] == "none"
+    page.get_by_role("button", name="Replace it with mine").click()
 
     expect(page.get_by_text("go to “On call”")).to_contain_text("has no run for 1 day")

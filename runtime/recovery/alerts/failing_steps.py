@@ -48,7 +48,7 @@ def _doomed(plan: Plan) -> set[str]:
 
     def is_doomed(node: PlannedNode) -> bool:
         if node.settings and (declared := node.settings.declared()):
-            return declared.status != Run.Status.SUCCESS
+            return declared.status != "success"
         routes = [[wire.target.node_id for wire in port.wires] for port in node.outlets if port.name != ERROR]
         return bool(routes) and all(not targets or doomed.intersection(targets) for targets in routes)
 
