@@ -76,6 +76,17 @@ def test_each_filter_gives_its_runs_newest_first(circus, shop):
         assert found(circus, flow=shop.id, **filters) == expected, filters
 
 
+def test_a_hit_shows_which_run_it_is_and_what_matched(circus, shop):
+    def shown(search):
+        query = urlencode({"flow": shop.id, "status": "success,failure", "search": search})
+        (hit,) = circus.get(f"runs/?{query}")["results"]
+        return [[f"{each['name']}: {each['text']}" for each in hit[part]] for part in ("about", "matches")]
+
+    assert shown("order #10452") == [["order: A-10452", "name: Ärmel Müller", "total: 1"], ["order: A-10452"]]
+    assert shown("ref-77")[1] == ["reference: Ref-77x"]
+    assert '"last":"needle"' in shown("needle")[1][0]
+
+
 def test_work_in_bulk_and_a_large_history_give_the_same_runs(circus, shop):
     searches = [
         "A-10452",
@@ -175,7 +186,7 @@ def test_a_run_and_its_tries_count_as_one(circus, service):
         (alert,) = alerts_of(circus, published)
         batch = circus.expect(200, "POST", "batches/size/", {"action": "retry", "filter": {"flow": published["id"]}})
         return {
-            "runs": {total["runs"], len(listed(tries="latest"))},
+            "runs": {total["runs"], len(listed(tries="latest")), len(listed(tries="latest", trigger="api"))},
             "undone": {total["failures"], len(listed(handled="false")), batch["count"]},
             "alerted": {alert["count"], len(list(circus.every(f"runs/?{alert['runsQuery']}")))},
         }
@@ -192,6 +203,7 @@ def test_a_run_and_its_tries_count_as_one(circus, service):
     assert counts_after(6) == {"runs": {2}, "undone": {1}, "alerted": {2}}
     wait_for_index(circus)
     assert counts_after(6) == {"runs": {2}, "undone": {1}, "alerted": {2}}
+    assert listed(tries="latest", trigger="webhook") == []
     circus.expect(204, "PUT", f"runs/{second['id']}/handled/")
     assert listed(handled="false") == []
 
