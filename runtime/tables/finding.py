@@ -1,8 +1,10 @@
 """Looking rows up by the values in their columns."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from uuid import UUID
 
 from runtime.engine.scales import too_large
 from runtime.engine.values import MAX_JSON_BYTES, Value, dump_json
@@ -10,9 +12,10 @@ from runtime.outgoing.attempts import Attempt, Site
 from runtime.outgoing.tables import Search
 from runtime.store.threads import patiently, read, write
 from runtime.tables import indexes, rows
-from runtime.tables.cells import fit, key_of
-from runtime.tables.models import Batch
+from runtime.tables.cells import Cells, fit, key_of
+from runtime.tables.models import Batch, Table
 from runtime.tables.names import ColumnNames, table_in
+from runtime.tables.trials import Trial
 
 _PAUSE_SECONDS = 0.005
 _POLL_SECONDS = 0.1
@@ -40,7 +43,7 @@ def _index_some(site: Site, search: Search) -> bool:
 
 
 def _is_half_saved(search: Search) -> bool:
-    return Batch.objects.filter(table=search["table"], is_checked=True).exists()
+    return Batch.objects.filter(table=UUID(search["table"]), is_checked=True).exists()
 
 
 def _find(site: Site, search: Search) -> list[Value] | None:
@@ -55,16 +58,24 @@ def _find(site: Site, search: Search) -> list[Value] | None:
         candidates = indexes.rows_with_key(table, *min(wanted, key=lambda pair: len(indexes.first_ids(*pair))))
     else:
         candidates = rows.every_row(table)
-    matching = (
-        cells
-        for some in candidates
-        for cells in some.values()
-        if all(key_of(column, cells.get(column.slot)) == key for column, key in wanted)
-    )
+    listed: Iterator[tuple[int, Cells]] = (row for some in candidates for row in some.items())
+    if site.is_test and site.run_id:
+        listed = Trial(table, site.run_id).over(listed)
+    matching = (cells for _, cells in listed if all(key_of(each, cells.get(each.slot)) == key for each, key in wanted))
     fields = [(name, each.slot, False if each.type == "boolean" else None) for name, each in names.fields().items()]
     found, size_bytes = [], 0
     for cells in islice(matching, search["limit"]):
         found.append({name: cells.get(slot, empty) for name, slot, empty in fields})
         if (size_bytes := size_bytes + len(dump_json(found[-1]))) > MAX_JSON_BYTES:
             raise too_large()
-    return found
+    return None if _has_been_reshaped(table) else found
+
+
+def _has_been_reshaped(table: Table) -> bool:
+    """Since it was read. No lock was held, so the rows may then have been of either shape."""
+    if Table.objects.filter(pk=table.pk, revision=table.revision).exists():
+        return False
+    now = table_in(table.workspace_id, table.pk)
+    has_new_sweep = table.swept_through is None and now.sweep_due_at != table.sweep_due_at
+    before, after = ([(column.pk, column.type) for column in each.listed_columns] for each in (table, now))
+    return has_new_sweep or before != after

@@ -1,12 +1,11 @@
 """The index of a column, which is made the first time that a flow looks rows up by it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from runtime.outgoing.tables import ROWS_IN_A_TURN
 from runtime.store.sql import Sql, marks
 from runtime.tables import rows
-from runtime.tables.cells import Cells, digest_of, key_of
+from runtime.tables.cells import Cells, digest_of
 from runtime.tables.models import Column, Table
 
 _COUNTED_AT_MOST = 1000
@@ -35,15 +34,10 @@ def drop_some(column: Column) -> bool:
     return bool(found)
 
 
-def rows_with_keys(table: Table, column: Column, keys: Iterable[str]) -> dict[str, dict[int, Cells]]:
-    """Without an index, it reads every row."""
-    wanted = set(keys)
-    found: dict[str, dict[int, Cells]] = defaultdict(dict)
-    for some in _with_digests(table, column, wanted) if column.has_whole_index else rows.every_row(table):
-        for row_id, cells in some.items():
-            if (key := key_of(column, cells.get(column.slot))) in wanted:
-                found[key][row_id] = cells
-    return found
+def rows_with_keys(table: Table, column: Column, keys: set[str]) -> Iterator[tuple[int, Cells]]:
+    """Others may be among them: without an index, every row is."""
+    for some in _with_digests(table, column, keys) if column.has_whole_index else rows.every_row(table):
+        yield from some.items()
 
 
 def _with_digests(table: Table, column: Column, keys: set[str]) -> Iterator[dict[int, Cells]]:

@@ -1,18 +1,21 @@
 import uuid
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TypeVar
 
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import Workspace
 from runtime.columns import JsonText
+from runtime.models import Run
+
+_Model = TypeVar("_Model", bound=models.Model)
 
 
-class _NotDeleted(models.Manager[Any]):
+class _NotDeleted(models.Manager[_Model]):
     """Leaves out what has been deleted, and is only kept until its rows are swept away."""
 
-    def get_queryset(self) -> models.QuerySet[Any]:
+    def get_queryset(self) -> models.QuerySet[_Model]:
         return super().get_queryset().filter(is_deleted=False)
 
 
@@ -31,8 +34,8 @@ class Table(models.Model):
     )
     sweep_due_at = models.FloatField(null=True, editable=False, help_text="When a worker takes the sweep over.")
 
-    objects: ClassVar[models.Manager["Table"]] = _NotDeleted()
-    with_deleted: ClassVar[models.Manager["Table"]] = models.Manager()
+    objects = _NotDeleted()
+    with_deleted = models.Manager()  # noqa: DJ012 (ruff takes it for a field)
 
     def __str__(self) -> str:
         return self.name
@@ -65,8 +68,8 @@ class Column(models.Model):
     is_deleted = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects: ClassVar[models.Manager["Column"]] = _NotDeleted()
-    with_deleted: ClassVar[models.Manager["Column"]] = models.Manager()
+    objects = _NotDeleted()
+    with_deleted = models.Manager()  # noqa: DJ012 (ruff takes it for a field)
 
     class Meta:
         ordering = ["id"]
@@ -136,3 +139,18 @@ class BatchPart(models.Model):
 
     def __str__(self) -> str:
         return f"Part {self.pk}"
+
+
+class TrialChange(models.Model):
+    """The rows that one step of a test run would have changed and added."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", help_text="The outermost.")
+    table = models.ForeignKey(Table, models.CASCADE, related_name="+")
+    made_by = models.CharField(max_length=60, help_text="The run and its step.")
+    packed = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.made_by

@@ -41,7 +41,9 @@ class ColumnNames:
 
     @classmethod
     def in_run(cls, table: Table, run_id: UUID | None) -> Self:
-        return cls(table, Version.objects.filter(pk__in=Run.objects.filter(pk=run_id).values("version")))
+        return cls(
+            table, Version.objects.filter(pk__in=Run.objects.filter(pk=run_id).values("version")) if run_id else ()
+        )
 
     @cached_property
     def _version(self) -> Version | None:

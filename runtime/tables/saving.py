@@ -1,5 +1,6 @@
 """What Add rows and Update rows do. All is worked out first, so that a bad row leaves the table as it was."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -15,7 +16,8 @@ from runtime.tables import batches, indexes, rows
 from runtime.tables.cells import Cells, fit, key_of, merged
 from runtime.tables.models import Batch, Column, Table
 from runtime.tables.names import ColumnNames, folded, table_in
-from runtime.tables.turns import in_turns
+from runtime.tables.trials import Trial
+from runtime.tables.turns import in_turn, in_turns
 from runtime.tables.unfilled import unfilled_columns
 
 _BY_A_FLOW = "by_a_flow"
@@ -45,15 +47,18 @@ def save_rows(_: Outbox, order: Order) -> Value:
         parts = batches.packed(batched(given, ROWS_IN_A_TURN))
         batches.store(table, _BY_A_FLOW, parts, request | {"version": run.version_id}, (run.id, order.step))
         return LATER
-    changes, result = _checked(names, request, given)
-    if not run.is_test:
+    trial = Trial(table, run.id, order.step) if run.is_test and run.version_id else None
+    changes, result = _checked(names, request, given, trial)
+    if trial:
+        trial.save(changes.after, changes.new)
+    elif not run.is_test:
         _apply(table, changes)
     return result
 
 
-def _checked(names: ColumnNames, request: Value, given: list[Value]) -> tuple[_Changes, Value]:
+def _checked(names: ColumnNames, request: Value, given: list[Value], trial: Trial | None) -> tuple[_Changes, Value]:
     """The changes, and the step's result."""
-    changes = _work_out(names, request, given)
+    changes = _work_out(names, request, given, trial)
     rows.check_room(names.table, len(changes.new))
     unfilled = [] if request["isNamed"] else unfilled_columns(names, given)
     return changes, {"saved": changes.counts, "isTest": request["isTest"]} | (
@@ -61,10 +66,10 @@ def _checked(names: ColumnNames, request: Value, given: list[Value]) -> tuple[_C
     )
 
 
-def _work_out(names: ColumnNames, request: Value, given: list[Value]) -> _Changes:
+def _work_out(names: ColumnNames, request: Value, given: list[Value], trial: Trial | None = None) -> _Changes:
     key = names.require(request["key"]) if request["key"] else None
     fitted = _fitted(names, key, request, given)
-    return _by_key(names.table, key, fitted, request) if key else _Changes(new=fitted)
+    return _by_key(names.table, key, fitted, request, trial) if key else _Changes(new=fitted)
 
 
 def _apply(table: Table, changes: _Changes) -> None:
@@ -97,10 +102,14 @@ def _fitted(names: ColumnNames, key: Column | None, request: Value, given: list[
     return fitted
 
 
-def _by_key(table: Table, column: Column, given: list[Cells], request: Value) -> _Changes:
+def _by_key(table: Table, column: Column, given: list[Cells], request: Value, trial: Trial | None) -> _Changes:
     """As if the rows came one after another: a later one finds what an earlier one has added."""
     keys = [key_of(column, cells[column.slot]) for cells in given]
-    stored, changes = indexes.rows_with_keys(table, column, keys), _Changes()
+    changes, stored = _Changes(), defaultdict[str, dict[int, Cells]](dict)
+    for row_id, cells in (
+        dict(indexes.rows_with_keys(table, column, set(keys))) | (trial.rows if trial else {})
+    ).items():
+        stored[key_of(column, cells.get(column.slot))][row_id] = cells
     added: dict[str, Cells] = {}
     for key, cells in zip(keys, given, strict=True):
         is_there = key in stored or key in added
@@ -122,23 +131,30 @@ def _by_key(table: Table, column: Column, given: list[Cells], request: Value) ->
     return changes
 
 
-def _names_for(table: Table, batch: Batch) -> ColumnNames:
-    return ColumnNames(table, Version.objects.filter(pk=batch.options["version"]))
+def _names_for(table: Table, request: Value) -> ColumnNames:
+    return ColumnNames(table, Version.objects.filter(pk=request["version"]))
 
 
 def _check_batch(table: Table, batch: Batch, parts: list[Value]) -> Value:
-    if key := batch.options["key"]:
-        in_turns(table.pk, lambda locked, _: indexes.build_some(locked, _names_for(locked, batch).require(key)))
-    _, result = _checked(_names_for(table, batch), batch.options, [row for part in parts for row in part])
-    return result if result["isTest"] else result | {"saved": _Changes().counts}
+    request: Value = batch.options
+    if key := request["key"]:
+        in_turns(table.pk, lambda locked, _: indexes.build_some(locked, _names_for(locked, request).require(key)))
+    trial = Trial(table, batch.run_id, batch.step) if request["isTest"] and batch.run_id else None
+    changes, result = _checked(_names_for(table, request), request, [row for part in parts for row in part], trial)
+    if trial is None:
+        return result | {"saved": _Changes().counts}
+    in_turn(table.pk, lambda *_: trial.save(changes.after, changes.new))
+    return result
 
 
 def _apply_part(table: Table, batch: Batch, given: Value) -> None:
     """A row that someone has deleted since the check counts as deleted afterwards, so it fails nothing."""
-    request = batch.options | ({"ifMissing": "skip"} if batch.options["ifMissing"] == "fail" else {})
+    request: Value = batch.options
+    result: Value = batch.result
     if not request["isTest"]:
-        _apply(table, changes := _work_out(_names_for(table, batch), request, given))
-        batch.result["saved"] = {name: batch.result["saved"][name] + count for name, count in changes.counts.items()}
+        request = request | ({"ifMissing": "skip"} if request["ifMissing"] == "fail" else {})
+        _apply(table, changes := _work_out(_names_for(table, request), request, given))
+        result["saved"] = {name: result["saved"][name] + count for name, count in changes.counts.items()}
 
 
 batches.KINDS[_BY_A_FLOW] = batches.BatchKind(_check_batch, _apply_part)

@@ -126,5 +126,5 @@ class Tables(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericV
     def flows(self, request: Request, pk: object) -> Response:
         """The flows whose published version or open runs use the table."""
         table = self.get_object()
-        users = Flow.objects.filter(pk__in=[use.flow_id for use in uses_of([table])[table.pk]])
+        users = Flow.objects.filter(pk__in=[use.flow_id for use in uses_of([table])[table.pk] if use.flow_id])
         return Response(shapes.TableUserSerializer(users.order_by("name"), many=True).data)

@@ -118,11 +118,15 @@ def test_one_bad_row_saves_none(circus, last, words):
     assert rows_of(circus, table)[0]["Price"] == 1
 
 
-def test_a_test_run_sees_real_rows_and_changes_none(circus):
+def test_a_test_run_sees_real_rows_and_its_own_changes_and_changes_none(circus):
     table = make_table(circus, PRICES, [{"SKU": "A", "Price": 1}])
-    draft = circus.save(one("UPDATE_ROWS", table, key="SKU", items=[{"SKU": "A", "Price": 2}, {"SKU": "B"}]))
+    first = node("UPDATE_ROWS", table=table, key="SKU", items=[{"SKU": "A", "Price": 2}, {"SKU": "B"}])
+    again = node("UPDATE_ROWS", table=table, key="SKU", items=[{"SKU": "B", "Price": 2}, {"SKU": "C"}])
+    look = node("FIND_ROWS", table=table, where={"Price": 2})
+    draft = circus.save(flow("start > first > again > look > end", first=first, again=again, look=look))
     run = circus.finish(circus.expect(201, "POST", f"flows/{draft['id']}/test/", {}))
     assert run["output"]["saved"] == {"added": 1, "updated": 1, "skipped": 0}
+    assert [row["SKU"] for row in run["output"]["rows"]] == ["A", "B"]
     assert rows_of(circus, table) == [{"SKU": "A", "Price": 1, "Sold out": None}]
 
 

@@ -37,12 +37,15 @@ def from_xml(scope: Scope, value: Value, lists: Value = "") -> Value:
         else:
             parent[name] = [parent[name], element]
 
+    def add_text(text: str) -> None:
+        open_elements[-1][1].append(text)
+
     def refuse_entity(*_: object) -> None:
         raise wrong_value(value, "is XML with entities of its own, which are not read")
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = lambda text: open_elements[-1][1].append(text)
+    parser.CharacterDataHandler = add_text
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
         parser.Parse(source, True)

@@ -80,8 +80,8 @@ def declared_readings(cell: Value) -> Readings | None:
     if _DAY_COUNT.fullmatch(text):
         moment = _DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
         return _certain(moment.isoformat().removesuffix("T00:00:00"))
-    if moment := from_unix_time(text):
-        return _certain(moment)
+    if iso := from_unix_time(text):
+        return _certain(iso)
     return readings(f"{text[:4]}-{text[4:6]}-{text[6:]}" if len(text) == 8 and text.isdigit() else text)
 
 
