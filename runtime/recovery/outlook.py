@@ -84,7 +84,7 @@ class Outlook:
         for run in runs:
             for call in run.unsure_calls or ():
                 node = plan_of_version(run.flow_id, run.version_id).nodes.get(call["nodeId"])
-                why = f"{call['summary']} was sent, and may have taken effect."
+                why = f"{call['summary']} was sent, and may have taken effect. It will be sent again."
                 self._unsure.append(Doubt(step=node.label if node else "A sub flow", why=why))
 
     def _look_at(self, tries: list[Run], version_id: int, input_json: bytes | None, inside: str) -> None:

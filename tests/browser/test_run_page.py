@@ -141,12 +141,12 @@ def test_a_retry_first_shows_the_call_that_may_have_acted(page, circus, service,
     show(page, circus.run(flow("start > pay > end; pay:error > down", pay=post(shop.url), down=terminate("Down"))))
     expect(details(page).get_by_role("alert")).to_contain_text("500")
 
-    page.get_by_role("button", name="Retry").click()
+    page.get_by_role("button", name="Carry on").click()
     expect(page.get_by_role("dialog")).to_contain_text(f"pay: POST {shop.url}")
     assert len(shop.received) == 1
     axe(page)
     mended.set()
-    page.get_by_role("button", name="Send it again").click()
+    page.get_by_role("button", name="Carry on anyway").click()
 
     expect(headline(page)).to_have_text("Done")
     page.get_by_role("link", name="The run it retries").click()

@@ -5,7 +5,7 @@ export function Doubts({ doubts }: { doubts: Doubt[] }) {
   return (
     <List size="sm" spacing={4}>
       {doubts.map(({ step, why }, index) => (
-        <List.Item key={index}>
+        <List.Item key={index} style={{ whiteSpace: "pre-line" }}>
           <b>{step}</b>: {why}
         </List.Item>
       ))}
