@@ -35,17 +35,12 @@ def _opened(order: Order) -> tuple[Shelf, str] | None:
 
 
 def _exchanges(kept: Value, run: Ticket) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
-    """This flow's exchanges, and those of other flows. What an earlier try of this run said is taken back."""
+    """This flow's exchanges, and those of other flows."""
     # People and flows can write anything under the key.
     listed = [each for each in kept if isinstance(each, dict)] if isinstance(kept, list) else []
     whole = [each for each in listed if all(isinstance(each.get(side), str) and each[side] for side in _SIDES)]
-    own, others = [], []
-    for each in _with_flows(whole, run):
-        if each["flow"] != str(run.flow_id):
-            others.append(each)
-        elif each.get("firstTry") != _first_try(run) or each.get("run") == str(run.id):
-            own.append(each)
-    return own, others
+    named, flow = _with_flows(whole, run), str(run.flow_id)
+    return [each for each in named if each["flow"] == flow], [each for each in named if each["flow"] != flow]
 
 
 def _with_flows(exchanges: list[dict[str, str]], run: Ticket) -> list[dict[str, str]]:
@@ -61,10 +56,6 @@ def _with_flows(exchanges: list[dict[str, str]], run: Ticket) -> list[dict[str, 
         flow = each.get("flow") or flows.get(as_text(each.get("run")), flow)
         named.append(each | {"flow": flow})
     return named[::-1]
-
-
-def _first_try(run: Ticket) -> str:
-    return str(run.first_try_id or run.id)
 
 
 def recall(_: Outbox, order: Order) -> Value:
@@ -83,7 +74,7 @@ def extend(_: Outbox, order: Order) -> None:
     entry = shelf.locked(order.request["key"], sandbox)
     own, others = _exchanges(entry.value, run)
     said = {side: shorten(order.request[side], MOST_CHARACTERS // 2) for side in _SIDES}
-    newest = [said | {"flow": str(run.flow_id), "run": str(run.id), "firstTry": _first_try(run)}, *reversed(own)]
+    newest = [said | {"flow": str(run.flow_id), "run": str(run.id)}, *reversed(own)]
     sizes = accumulate(len(each["user"]) + len(each["model"]) for each in newest[:MOST_EXCHANGES])
     entry.value = others + [each for each, size in zip(newest, sizes, strict=False) if size <= MOST_CHARACTERS][::-1]
     entry.save(update_fields=["value", "updated_at"])

@@ -197,7 +197,7 @@ class Agent(Node):
             request = fixed | {"instructions": instructions, "messages": messages}
             answer = yield from self._converse(request, templates.node_id, scope)
             if self.remember:
-                yield Stored("extend_conversation", place | {"user": prompt, "model": as_text(answer)})
+                yield Stored("extend_conversation", place | {"user": prompt, "model": as_text(answer)}, lasting=True)
             return with_fields(answer if self.labels else NEXT, payload, {self.into: answer})
 
         return act
@@ -205,7 +205,6 @@ class Agent(Node):
     def _converse(self, request: dict[str, Value], node_id: str, scope: Scope) -> Generator[Effect, Value, Value]:
         """Each turn and each tool is an effect of its own, so a resumed run pays for no recorded one again."""
         turns, may_try_again = 1, True
-        unasked: list[Value] = []
         while True:
             if (reply := (yield from self._turn(request, node_id, scope))) is None:  # A preview asks no model.
                 return self._sample()
@@ -218,7 +217,7 @@ class Agent(Node):
                 results = []
                 files: list[Value] = []
                 for call in calls:
-                    told = yield from use_tool(call, node_id, scope, unasked, files)
+                    told = yield from use_tool(call, node_id, scope, files)
                     results.append(call | {"result": told})
                 said = [_with_files({"verbatim": reply["verbatim"], "calls": results}, files)]
             else:

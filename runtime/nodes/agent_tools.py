@@ -17,10 +17,6 @@ from runtime.nodes.sub_flow import FlowId, count_child
 from runtime.outgoing.language_models.attachments import readable_type
 
 _MOST_CHARACTERS = 50_000
-_INSTEAD = (
-    "Your call was not made. An earlier try of this task had already run the tool with earlierInput, and this is the "
-    "result of that. Call it again only if you meant something else, and not the same thing in other words."
-)
 
 
 class ToolChoice(Settings):
@@ -32,13 +28,9 @@ class ToolChoice(Settings):
     ] = ""
 
 
-def use_tool(
-    call: dict[str, Value], node_id: str, scope: Scope, unasked: list[Value], files: list[Value]
-) -> Generator[Effect, Value, str]:
+def use_tool(call: dict[str, Value], node_id: str, scope: Scope, files: list[Value]) -> Generator[Effect, Value, str]:
     """What the model is told in reply. It hears of its own mistakes and of a flow's failure, and can go another way.
 
-    In a retry only the model knows whether a new input is an earlier one reworded. So the earlier run is retried as it
-    was, the model is told so, and the result waits in `unasked` in case the model comes to that input after all.
     The files in a tool's output are added to `files`.
     """
 
@@ -65,14 +57,9 @@ def use_tool(
     given = by_field_names(tool["fields"], given)
     given = {name: given[name] for name in tool["fields"] if name in given}
     scope.log(node_id, f"The model runs {title}{f' with {_in_brief(given)}' if given else ''}.")
-    for done in unasked:
-        if done["flowId"] == tool["flowId"] and given.items() <= done["earlierInput"].items():
-            unasked.remove(done)
-            scope.log(node_id, f"{title} has already run with that, so its result is used.")
-            return _told(done, name_file)
     try:
-        request = {"flowId": tool["flowId"], "input": given, "keepsInput": True}
-        child = yield Delegated("sub_flow", request, f"Run {title}", starts_run=True, purpose=tool["flowId"])
+        request = {"flowId": tool["flowId"], "input": given}
+        child = yield Delegated("sub_flow", request, f"Run {title}", starts_run=True)
     except StepError as error:
         if error.code != "BAD_INPUT":
             raise
@@ -84,17 +71,13 @@ def use_tool(
         # The model might well try again, and whether to do that is for a person to decide.
         raise StepError(f"{title} made a call that may or may not have been carried out: {child['message']}")
     scope.log(node_id, f"{title} ended: {child['message']}", "info" if child["status"] == "success" else "warning")
-    if not isinstance(earlier := child.get("earlierInput"), dict):
-        return _told(child, name_file)
-    scope.log(node_id, f"That was a retry of its earlier run, with {_in_brief(earlier)}. The model is told so.")
-    unasked.append(child | {"flowId": tool["flowId"]})
-    return _told(child, name_file, note=_INSTEAD, earlierInput=earlier)
+    return _told(child, name_file)
 
 
 def _in_brief(given: Value) -> str:
     return escape_controls(shorten(as_text(given), 200))
 
 
-def _told(child: dict[str, Value], name_file: Callable[[dict[str, Value]], str], **first: Value) -> str:
-    told = as_text(first | {name: with_files_named(child[name], name_file) for name in ("status", "message", "output")})
+def _told(child: dict[str, Value], name_file: Callable[[dict[str, Value]], str]) -> str:
+    told = as_text({name: with_files_named(child[name], name_file) for name in ("status", "message", "output")})
     return told if len(told) <= _MOST_CHARACTERS else f"{told[:_MOST_CHARACTERS]}… (The rest is cut off.)"

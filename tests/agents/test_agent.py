@@ -76,35 +76,22 @@ def test_the_model_hears_of_its_mistakes_and_of_a_tool_that_failed_until_its_tur
     assert json.loads(told[3])["message"] == 'Too late for {"order":7}'
 
 
-def test_a_retry_repeats_nothing_that_a_tool_has_done_and_takes_no_tool_for_another(circus, model, service):
-    shop = service()
+def test_a_retry_keeps_the_turns_that_led_to_a_change_and_neither_repeats_nor_pays_for_them(circus, model, service):
+    statuses = iter([200, 503, 200])
+    shop = service(lambda _: next(statuses))
     tools = [
         tool(circus, name, flow("start > call > end", start=ORDER, call=post(f"{shop.url}/{name}", json="{{ input }}")))
         for name in ("refund", "notify")
     ]
-    refunds = [("refund", {"order": 1}), ("refund", {"order": 2})]
-    again = [("notify", {"order": 2}), *reversed(refunds)]
-    provider = model(Says(calls=refunds), refusal(503, "Down"), Says(calls=again), "Done.")
+    refund, notify = (Says(calls=[(name, {"order": 1})]) for name in ("refund", "notify"))
+    provider = model(refund, notify, refusal(503, "Down"), notify, "Done.", kind="xai")
     failed = circus.run(asking(provider.agent(circus, tools=tools)))
     assert ending(failed) == FAILED
-    assert circus.retry(failed)["output"] == {"answer": "Done."}
-    assert [(each.path, each.body["order"]) for each in shop.received] == [
-        ("/refund", 1),
-        ("/refund", 2),
-        ("/notify", 2),
-    ]
-
-
-def test_in_a_retry_one_orders_refund_never_passes_for_anothers(circus, model, service):
-    shop = service()
-    refund = tool(circus, "Refund", flow("start > call > end", start=ORDER, call=post(shop.url, json="{{ input }}")))
-    first, second = ("refund", {"order": 1}), ("refund", {"order": 2})
-    retry = Says(calls=[second, first]), Says(calls=[second]), "Done."
-    provider = model(Says(calls=[first]), refusal(503, "Down"), *retry)
-    assert circus.retry(circus.run(asking(provider.agent(circus, tools=[refund]))))["status"] == "success"
-    told = [json.loads(each["content"]) for each in provider.asked[-1]["messages"] if each["role"] == "tool"]
-    assert [each.get("earlierInput") for each in told] == [{"order": 1}, None, None]
-    assert shop.bodies == [{"order": 1}, {"order": 2}]
+    retried = circus.retry(failed)
+    assert retried["output"] == {"answer": "Done."}, retried["message"]
+    assert [each.path for each in shop.received] == ["/refund", "/notify", "/notify"]
+    assert [len(body["messages"]) for body in provider.asked] == [1, 3, 5, 3, 5]
+    assert retried["cost"] == failed["cost"]
 
 
 def test_a_model_may_not_try_again_what_a_tool_may_already_have_done(circus, model, service):
@@ -121,8 +108,8 @@ def test_a_tool_must_be_a_flow_of_the_same_workspace(circus, model):
     assert (problem["severity"], problem["setting"]) == ("error", "tools")
 
 
-def test_a_conversation_is_kept_for_its_session_and_a_retry_takes_back_its_first_try(circus, model, service):
-    provider, statuses = model(lambda body: f"Reply {len(provider.asked)}"), iter([200, 200, 503, 200])
+def test_a_conversation_is_kept_for_its_session_and_a_retry_says_nothing_twice(circus, model, service):
+    provider, statuses = model(lambda body: f"Reply {len(provider.asked)}"), iter([200, 200, 503, 200, 200])
     agent, shop = provider.agent(circus, prompt="{{ input.says }}", remember=True), service(lambda _: next(statuses))
     file = flow("start > ask > call > end; call:error > later", ask=agent, call=post(shop.url), later=terminate())
     published = circus.publish(file)
@@ -130,7 +117,9 @@ def test_a_conversation_is_kept_for_its_session_and_a_retry_takes_back_its_first
     circus.run(published, {"says": "I am Bo"}, sessionKey="agent-bo")
     circus.retry(circus.run(published, {"says": "Who am I?"}, sessionKey="agent-ada"))
     said = [[message["content"] for message in body["messages"]] for body in provider.asked]
-    assert said == [["I am Ada"], ["I am Bo"], *[["I am Ada", "Reply 1", "Who am I?"]] * 2]
+    assert said == [["I am Ada"], ["I am Bo"], ["I am Ada", "Reply 1", "Who am I?"]]
+    circus.run(published, {"says": "Bye"}, sessionKey="agent-ada")
+    assert said_to(provider) == ["I am Ada", "Reply 1", "Who am I?", "Reply 3", "Bye"]
     assert "no session key" in circus.run(published, {"says": "Hello"})["message"]
 
 

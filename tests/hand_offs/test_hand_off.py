@@ -168,13 +168,15 @@ def test_a_retry_hands_off_again_only_what_did_not_complete(circus, service, wor
     run = circus.begin(flow("start > out > then", **nodes))
     (first := workflow_of(circus, outside)).tell("terminate", reason="Down")
     retry = circus.expect(201, "POST", f"runs/{circus.finish(run)['id']}/retry/")
-    second = workflow_of(circus, outside, 2)
+    (again := workflow_of(circus, outside, 2)).tell("terminate", reason="Still down")
+    retry = circus.expect(201, "POST", f"runs/{circus.finish(retry)['id']}/retry/")
+    second = workflow_of(circus, outside, 3)
     first.tell("complete", result_payload="stale")
     second.tell("complete", result_payload="pears", external_execution_id="n8n-6")
-    assert second.posted["run_reason"] == "retry"
+    assert again.posted["run_reason"] == second.posted["run_reason"] == "retry"
     assert circus.finish(retry)["externalExecutionId"] == "n8n-6"
     assert circus.retry(retry)["message"] == "Got pears"
-    assert len(outside.received) == 2
+    assert len(outside.received) == 3
 
 
 def test_calls_need_a_token_that_may_run_the_flow_and_a_body_that_makes_sense(circus, hand_off):

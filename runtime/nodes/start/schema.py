@@ -64,6 +64,7 @@ def _property(field: InputField, name: str) -> dict[str, Value]:
     if field.type == "choice":
         schema["enum"] = list(field.choices)
     texts = [field.name if name != field.name else "", field.label, field.help]
+    texts += [f"Its fields: {', '.join(field.members)}"] if field.type == "object" and field.members else []
     if told := list(dict.fromkeys(filter(None, [*texts, "The file's text." if field.type == "file" else ""]))):
         schema["description"] = " — ".join(told)
     return schema
