@@ -4,7 +4,7 @@ from typing import Protocol, TypedDict
 
 from runtime.engine.values import Value
 
-ROWS_IN_A_TURN = 1000
+ROWS_IN_A_TURN = 2000
 """As many as one transaction changes. A longer list is saved in parts, after the commit of its run."""
 
 

@@ -27,7 +27,9 @@ def fit(column: Column, value: Value) -> Value:
     """The value as the column's type, or null for an empty one. What would lose something on the way is refused."""
     if value is None or (isinstance(value, str) and not value.strip()):
         return None
-    if type(value) is int and column.type == "number":
+    if (type(value) is int and column.type == "number") or (
+        type(value) is str and column.type == "text" and len(value) <= MAX_CELL_CHARACTERS
+    ):
         return value
     try:
         return _as_type(column.type, value)

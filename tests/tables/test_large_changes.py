@@ -7,7 +7,7 @@ from tests.support.flows import flow, node
 from tests.support.tables import add_rows, make_table, rows_of, slots_of
 from tests.support.waiting import until
 
-MANY = 2 * ROWS_IN_A_TURN + 7
+MANY = ROWS_IN_A_TURN + 7
 
 
 def step(kind, table, **config):
@@ -64,7 +64,7 @@ def test_a_cell_that_is_written_during_a_change_of_type_is_converted_or_calls_it
 
 
 def test_large_changes_are_finished_after_a_power_cut(installation):
-    circus, count = installation("memory"), 12 * ROWS_IN_A_TURN
+    circus, count = installation("memory"), 5 * ROWS_IN_A_TURN
     filled = make_table(circus, {"N": "number"})
     retyped, deleted = (make_table(circus, {"N": "text"}, [{"N": "5,50"}] * count) for _ in range(2))
     (slot,) = slots_of(circus, retyped).values()

@@ -27,19 +27,19 @@ def _like(original: Value, moment: datetime) -> str:
     return _written(moment) if ":" in iso_date(original) else moment.date().isoformat()
 
 
-@function("Now", 'now() > "2020-01-01"', True, takes=(), draws=True)
+@function("Now", 'now() > "2020-01-01"', True, takes=())
 def now(scope: Scope) -> str:
     """The date and time at which the step runs."""
     return _written(scope.now())
 
 
-@function("Today", "today() | length", 10, takes=(), draws=True)
+@function("Today", "today() | length", 10, takes=())
 def today(scope: Scope) -> str:
     """Today's date."""
     return scope.now().date().isoformat()
 
 
-@function("Tomorrow", "today() | days_until(tomorrow())", 1, takes=(), draws=True)
+@function("Tomorrow", "today() | days_until(tomorrow())", 1, takes=())
 def tomorrow(scope: Scope) -> str:
     """The date of the next day."""
     return (scope.now().date() + timedelta(days=1)).isoformat()
@@ -111,7 +111,7 @@ def days_until(scope: Scope, value: Value, later: Value) -> int:
     return (_local(scope, later).date() - _local(scope, value).date()).days
 
 
-@function("Days since", "today() | add_days(-15) | days_since", 15, draws=True)
+@function("Days since", "today() | add_days(-15) | days_since", 15)
 def days_since(scope: Scope, value: Value) -> int:
     """How many days ago the date was: how old, late or overdue something is. Below 0 if it is still to come."""
     return days_until(scope, value, today(scope))

@@ -27,8 +27,6 @@ class Function:
     result: Value
     body: Callable[..., Value]
     forgives_missing: bool
-    draws: bool
-    """It takes the time or a random value."""
 
     @property
     def help(self) -> str:
@@ -92,14 +90,13 @@ class Group:
         *,
         takes: tuple[str, ...] | None = None,
         forgives_missing: bool = False,
-        draws: bool = False,
     ) -> Callable[[_Body], _Body]:
         """The body takes the scope, then the value before the bar. Its docstring is its help."""
 
         def declare(body: _Body) -> _Body:
             name = body.__name__.rstrip("_")
             types = self.takes if takes is None else takes
-            FUNCTIONS[name] = Function(name, title, self.title, types, example, result, body, forgives_missing, draws)
+            FUNCTIONS[name] = Function(name, title, self.title, types, example, result, body, forgives_missing)
             return body
 
         return declare

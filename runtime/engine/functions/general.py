@@ -44,7 +44,7 @@ def from_json(scope: Scope, value: Value) -> Value:
         raise wrong_value(value, str(error)) from None
 
 
-@function("New unique id", "uuid() | length", 36, takes=(), draws=True)
+@function("New unique id", "uuid() | length", 36, takes=())
 def uuid(scope: Scope) -> Value:
     """A random id that nothing else will have."""
     return scope.draw(lambda: str(uuids.uuid4()))
