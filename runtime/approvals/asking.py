@@ -1,33 +1,24 @@
 """What an Approval step has the store do."""
 
-import hashlib
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from runtime.approvals.audience import audience, roles_of_members
 from runtime.approvals.details import shown_details
 from runtime.approvals.models import Addressee, Approval
 from runtime.engine.errors import StepError
-from runtime.engine.values import Value, dump_json, quote, wrong_value
+from runtime.engine.values import Value, quote, wrong_value
 from runtime.models import Run
 from runtime.store.leases import Ticket
 from runtime.store.orders import LATER, Order
-from runtime.store.retrying import tries_of
 from runtime.store.transactions import Outbox
 
 MAX_QUESTION_CHARACTERS = 1000
-_ANSWERED = Q(decision__in=[Approval.Decision.APPROVED, Approval.Decision.REJECTED])
 
 
 def ask_approval(_: Outbox, order: Order) -> Value:
     run, ask = order.run, order.request["ask"]
-    digest = hashlib.blake2b(dump_json(ask), digest_size=16).hexdigest()
-    if earlier := _settled_before(run, digest):
-        earlier.copy_of, earlier.pk, earlier.run_id = earlier.pk, None, run.id
-        earlier.save(force_insert=True)
-        return earlier.result()
     question = ask["question"].replace("\0", "").strip()
     if not 0 < len(question) <= MAX_QUESTION_CHARACTERS:
         raise wrong_value(question, f"cannot be a question, which has 1 to {MAX_QUESTION_CHARACTERS:,} characters")
@@ -48,7 +39,6 @@ def ask_approval(_: Outbox, order: Order) -> Value:
         workspace_id=run.workspace_id,
         run_id=run.id,
         node_id=ask["nodeId"],
-        digest=digest,
         question=question,
         details=shown_details(run.workspace_id, ask["details"]),
         fields=ask["fields"],
@@ -74,21 +64,6 @@ def _starter_of(run: Ticket) -> str:
             break
         run_id = earlier_id
     return email or ""
-
-
-def _settled_before(run: Ticket, digest: str) -> Approval | None:
-    """The very same question in an earlier try, each standing in for one step only.
-
-    One that nobody answered is asked again, unless it was escalated and answered there.
-    """
-    if run.first_try_id is None:
-        return None
-    later = Approval.objects.filter(_ANSWERED, run=OuterRef("run"), asked_at__gte=OuterRef("decided_at"))
-    escalated = Q(Exists(later.exclude(node_id=OuterRef("node_id"))), decision=Approval.Decision.TIMED_OUT)
-    used = Approval.objects.filter(run=run.id, copy_of__isnull=False).values("copy_of")
-    tries = tries_of(run.first_try_id).exclude(pk=run.id).values("pk")
-    settled = Approval.objects.filter(_ANSWERED | escalated, run__in=tries, digest=digest, copy_of=None)
-    return settled.exclude(pk__in=used).order_by("pk").first()
 
 
 def await_approval(_: Outbox, order: Order) -> Value:

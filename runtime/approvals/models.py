@@ -20,8 +20,7 @@ class Approval(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
     run = models.ForeignKey(Run, models.CASCADE, related_name="+")
     node_id = models.CharField(max_length=200)
-    digest = models.CharField(max_length=32, help_text="Of all that was asked, by which a retry knows it again.")
-    copy_of = models.BigIntegerField(null=True, help_text="In a retry, the earlier one whose answer this reuses.")
+    copy_of = models.BigIntegerField(null=True, help_text="In a retry by release 0.1.0, the request that this copies.")
     waiting_step = models.BigIntegerField(null=True)
 
     question = models.TextField()

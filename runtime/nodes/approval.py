@@ -147,7 +147,7 @@ class Approval(Node):
             ask["fields"] = [field | {"value": value(scope)} for field, value in fields]
             asked = yield Stored("ask_approval", {"ask": ask, "seconds": self._seconds_until(self._rounds)})
             answer = asked["answer"] or (yield from self._wait(scope, node_id, asked))
-            scope.log(node_id, _story(answer, scope) + (" That was in an earlier try." if asked["answer"] else ""))
+            scope.log(node_id, _story(answer, scope))
             filled = self._sample_fields(ask) if asked.get("isSample") else answer["fields"]
             answer = answer | {"fields": {field.name: filled.get(field.name) for field in self.fields}}
             return with_fields(answer["decision"], scope.payload, {"approval": answer})
@@ -166,7 +166,7 @@ class Approval(Node):
             if self.connection:
                 yield from self._write(scope, node_id, asked, until, is_reminder=number > 1)
             wait = {"id": asked["id"], "isReminder": number > 1}
-            if decided := (yield Delegated("await_approval", wait, "Wait for an answer", until, lasting=False)):
+            if decided := (yield Delegated("await_approval", wait, "Wait for an answer", until)):
                 return decided["answer"]
         return (yield Stored("close_approval", {"id": asked["id"], "decision": "timed_out"}))["answer"]
 

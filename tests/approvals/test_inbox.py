@@ -2,11 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 
 import pytest
 
 from tests.support.approvals import answer, approval, asking, open_requests, request_for
-from tests.support.flows import each, flow, get, sub_flow, terminate
+from tests.support.flows import each, flow, get, node, post, sub_flow, terminate
 from tests.support.people import member_of, outsider_to
 from tests.support.team import new_team
 from tests.support.waiting import until
@@ -131,17 +132,36 @@ def test_a_retry_asks_only_what_was_not_answered_and_follows_an_escalation(circu
         answer(circus, request, decision)
     retry = circus.retry(circus.finish(run))
     assert retry["status"] == "success"
-    told = [entry["message"] for entry in circus.log(retry) if entry["message"].endswith("in an earlier try.")]
-    assert [line.split()[0] for line in told] == ["Nobody", "Approved", "Nobody", "Rejected"]
+    told = [entry["message"].split()[0] for entry in circus.log(retry) if entry["nodeId"] in {"first", "second"}]
+    assert [word for word in told if word in {"Nobody", "Approved", "Rejected"}] == [
+        "Nobody",
+        "Approved",
+        "Nobody",
+        "Rejected",
+    ]
 
 
-def test_a_retry_asks_again_when_the_question_has_changed(circus, service):
-    amounts = iter([100, 900])
-    nodes = {"read": get(service(lambda _: {"sum": next(amounts)}).url), "bad": terminate("Later")}
-    run = circus.begin(
-        flow("start > read > ask:approved > bad", **nodes, ask=approval(question="{{ payload.body.sum }}?"))
-    )
-    answer(circus, request_for(circus, run))
-    retry = circus.expect(201, "POST", f"runs/{circus.finish(run)['id']}/retry/")
-    assert request_for(circus, retry)["question"] == "900?"
-    circus.cancel(retry)
+def test_a_retry_asks_again_what_was_still_open_without_a_doubt(circus, service):
+    stock = service(lambda _: 200 if stock.received[1:] else 500).hold()
+    nodes = {"ask": approval(), "stock": get(stock.url), "both": node("JOIN"), "bad": terminate()}
+    run = circus.begin(flow("start > ask:approved > both > end; start > stock > both; stock:error > bad", **nodes))
+    request_for(circus, run)
+    stock.release()
+    circus.finish(run)
+    retry = circus.expect(201, "POST", f"runs/{run['id']}/carry-on/")
+    answer(circus, request_for(circus, retry))
+    assert circus.finish(retry)["status"] == "success"
+
+
+def test_an_answer_stays_with_what_was_asked_and_another_question_needs_a_decision(circus, service):
+    amounts, bank = iter([100, 900]), service(lambda _: 200 if bank.received[1:] else 503)
+    pay = post(bank.url, json="{{ payload.body.sum }}")
+    nodes = {"read": get(service(lambda _: {"sum": next(amounts)}).url), "pay": pay, "bad": terminate("Later")}
+    paying = partial(flow, "start > read > ask:approved > pay > end; pay:error > bad", **nodes)
+    published = circus.publish(paying(ask=approval(question="{{ payload.body.sum }}?")))
+    answer(circus, request_for(circus, run := circus.begin(published)))
+    circus.finish(run)
+
+    circus.publish(paying(ask=approval(question="{{ payload.body.sum * 2 }}?")), replacing=published)
+    assert [doubt["step"] for doubt in circus.expect(409, "POST", f"runs/{run['id']}/carry-on/")["doubts"]] == ["ask"]
+    assert (circus.retry(run)["status"], bank.bodies) == ("success", [100, 100])
