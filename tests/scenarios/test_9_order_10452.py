@@ -51,7 +51,7 @@ def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_cha
     page = sign_in(viewer.email)
     page.goto("/runs/")
     expect(page.get_by_role("list", name="Open alerts").get_by_role("listitem")).to_contain_text(["is failing"])
-    expect(page.get_by_role("button", name="Retry or cancel")).to_have_count(0)
+    expect(page.get_by_role("button", name="Carry on or cancel")).to_have_count(0)
     page.get_by_role("searchbox").fill("10452")
     found = page.get_by_role("list", name="Runs").get_by_role("link")
     expect(found).to_have_count(1)
@@ -60,7 +60,7 @@ def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_cha
     expect(page.get_by_role("heading", level=1)).to_contain_text("Order 10452 was not shipped. “Book the carrier”")
     expect(page.get_by_role("heading", level=1)).to_contain_text("401")
     expect(page.locator(".react-flow__node", has_text="Charge the card")).to_be_visible()
-    for forbidden in ("Retry", "Run again", "Erase data"):
+    for forbidden in ("Carry on", "Run again", "Erase data"):
         expect(page.get_by_role("button", name=forbidden)).to_have_count(0)
     (run,) = viewer.get("runs/?search=10452")["results"]
     assert run["succeededIn"] is None
@@ -81,9 +81,9 @@ def test_forty_failed_orders_make_one_alert_and_are_retried_without_a_second_cha
     expect(page.get_by_text("Sent to chat")).to_be_visible()
     axe(page)
     page.get_by_role("link", name="Show 40 runs").click()
-    page.get_by_role("button", name="Retry or cancel all").click()
-    page.get_by_role("menuitem", name="Retry").click()
-    page.get_by_role("button", name="Retry 40 runs").click()
+    page.get_by_role("button", name="Carry on or cancel all").click()
+    page.get_by_role("menuitem", name="Carry on").click()
+    page.get_by_role("button", name="Carry on 40 runs").click()
     expect(page.get_by_role("list", name="Work in bulk")).to_contain_text("40 succeeded")
     expect(page.get_by_role("list", name="Runs").get_by_role("link").first).to_contain_text("A later try succeeded")
     axe(page)

@@ -1,6 +1,6 @@
 import { Button, Group, Menu, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, FastForward, Hand, RotateCcw } from "lucide-react";
+import { ChevronDown, FastForward, Hand } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
@@ -8,25 +8,15 @@ import { counted } from "../data/values";
 import { Confirm } from "../ui/Confirm";
 import { Awaited } from "../ui/States";
 import { useRights } from "../workspace/current";
-import type { Action } from "./types";
-
-const NOTHING_TWICE =
-  "A step that succeeded and is not safe to repeat does not happen again. Where something may happen twice, Circus sets the run aside and asks you.";
 
 const ACTIONS = {
-  retry: {
-    verb: "Retry",
-    Icon: RotateCcw,
-    hint: "Runs that failed for now, on the same version",
-    effect: `Each starts again on the version that it ran on. ${NOTHING_TWICE}`,
-    none: "None of these runs failed for now. One that failed for good can be carried on once its flow is mended.",
-  },
   carry_on: {
     verb: "Carry on",
     Icon: FastForward,
-    hint: "Failed runs, on the version now published",
-    effect: `Each starts again on the version that is published now. ${NOTHING_TWICE}`,
-    none: "None of these runs failed on an earlier version. Mend the flow and publish it first.",
+    hint: "Failed runs: do what is left",
+    effect:
+      "Each does what it has left, on the version that is published now. What is done is not done again. Where something may happen twice, Circus sets the run aside and asks you.",
+    none: "None of these runs has failed, or a later try of each has succeeded.",
   },
   cancel: {
     verb: "Cancel",
@@ -36,6 +26,8 @@ const ACTIONS = {
     none: "All of these runs have ended.",
   },
 };
+
+type Action = keyof typeof ACTIONS;
 
 interface Props {
   /** The list's query string. */
@@ -58,7 +50,7 @@ export function BulkActions({ query, runIds = [], onStarted }: Props) {
             variant={runIds.length > 0 ? "filled" : "default"}
             rightSection={<ChevronDown size={14} />}
           >
-            Retry or cancel {runIds.length > 0 ? `${runIds.length} selected` : "all"}
+            Carry on or cancel {runIds.length > 0 ? `${runIds.length} selected` : "all"}
           </Button>
         </Menu.Target>
         <Menu.Dropdown>

@@ -6,18 +6,6 @@ export interface Doubt {
   why: string;
 }
 
-export interface Prospect {
-  runId: string;
-  version: number | null;
-  doubts: Doubt[];
-}
-
-export interface Prospects {
-  retry: Prospect | null;
-  carryOn: Prospect | null;
-  refusal: string | null;
-}
-
 export interface Batch {
   id: number;
   action: Action;
