@@ -34,7 +34,7 @@ def failing_step(run_id: UUID) -> StepPath:
     if run is None or run.status not in FAILURES or run.node_id is None or run.code in AT_ANY_NODE:
         return ()
     history, doomed = History(run), _doomed(plan_of_version(run.flow_id, run.version_id))
-    earlier = (node_id for step in history.find(run.node_id)[-1:] for node_id in history.scope_at(step).branch.sent)
+    earlier = history.scope_at(history.ending_step).branch.sent if history.ending_step else ()
     way_back = [node_id for node_id in (run.node_id, *earlier) if node_id not in doomed]
     for node_id in way_back:
         for step in history.summaries(history.find(node_id, failed=True, or_child_failed=True)[-1:]):

@@ -13,7 +13,7 @@ import { EmptyState, ErrorState, Loading } from "../ui/States";
 import { useSwitchTo } from "../workspace/current";
 import { Comments, useComments } from "./Comments";
 import { LiveLog } from "./LiveLog";
-import { useKeepingUp, useLabels, useLastFailure, useRun, useRunFlow } from "./queries";
+import { useFault, useKeepingUp, useLabels, useRun, useRunFlow } from "./queries";
 import { RunHeader } from "./RunHeader";
 import { RunOverview } from "./RunOverview";
 import classes from "./RunPage.module.css";
@@ -51,17 +51,6 @@ export default function RunPage() {
   return <Loading what="the run" />;
 }
 
-/** Where a failed run went wrong: the node that ended it, or the one whose error was wired to that ending. */
-function useFault(run: Run, file: RunFlow): string | null {
-  const { step, isReady } = useLastFailure(run.id, {});
-  if (!isFailure(run.status) || !isReady) return null;
-  const cause = file.edges.find(
-    ({ source, sourcePort, target }) =>
-      source === step?.nodeId && sourcePort === step.port && target === run.nodeId,
-  );
-  return cause?.source ?? run.nodeId;
-}
-
 function RunView({ run, file }: { run: Run; file: RunFlow }) {
   const live = useLiveRun(run.id);
   // A long log comes in parts, and laying it out anew for each would hold up the rest.
@@ -76,7 +65,8 @@ function RunView({ run, file }: { run: Run; file: RunFlow }) {
   const passProgress = usePassProgress(run.id, pass);
 
   const [chosenId, choose] = useState<string | null>();
-  const faultId = useFault(run, file);
+  const fault = useFault(run.id);
+  const faultId = fault.isReady && isFailure(run.status) ? (fault.step?.nodeId ?? run.nodeId) : null;
   const nodeId = chosenId === undefined ? faultId : chosenId;
 
   const select = useCallback((id: string | null, inPass?: Pass) => {

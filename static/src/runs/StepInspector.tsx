@@ -3,12 +3,11 @@ import { useState } from "react";
 import { ErrorState, Loading } from "../ui/States";
 import { Part } from "./Part";
 import { PassPicker } from "./PassPicker";
-import { useLastFailure, useLoops, usePassSteps, useRun, useSteps } from "./queries";
+import { useFault, useLastFailure, useLoops, usePassSteps, useSteps } from "./queries";
 import { RetryAdvice } from "./RetryAdvice";
 import { StepDetail } from "./StepDetail";
 import { StepList } from "./StepList";
 import { Stepper } from "./Stepper";
-import { isFailure } from "./statuses";
 import type { Pass } from "./types";
 
 interface Props {
@@ -21,8 +20,8 @@ interface Props {
 }
 
 /**
- * What one node took and sent in a run. It opens on the node's last failure. With none, it opens on its last step if
- * the run failed here, as it does on a route that is not wired, and otherwise on its first.
+ * What one node took and sent in a run. It opens on the step at which the run failed, or else on the node's last
+ * failure, or else in the pass in which the run failed, or else on the node's first step.
  */
 export function StepInspector(props: Props) {
   return (
@@ -33,29 +32,26 @@ export function StepInspector(props: Props) {
   );
 }
 
-function useFailedAt(runId: string, nodeId: string): boolean {
-  const run = useRun(runId).data;
-  return run?.nodeId === nodeId && isFailure(run.status);
-}
-
 function NodeSteps({ runId, nodeId, pass: givenPass, onPassChange, onSelectNode }: Props) {
   const loops = useLoops(runId);
   const first = useSteps(runId, { nodeId }, 0, 1);
-  const failedHere = useFailedAt(runId, nodeId);
-  const last = useSteps(runId, failedHere ? { nodeId } : null, Math.max(0, (first.data?.count ?? 0) - 1), 1);
+  const fault = useFault(runId);
   const failure = useLastFailure(runId, { nodeId });
   const inGivenPass = usePassSteps(runId, givenPass ?? null).data?.results ?? [];
   const [ownPass, setOwnPass] = useState<Pass | null>(null);
   const error = loops.error ?? first.error;
   if (error)
     return <ErrorState error={error} onRetry={() => Promise.all([loops.refetch(), first.refetch()])} />;
-  if (!loops.data || !first.data) return <Loading what="this step" />;
+  if (!loops.data || !first.data || !fault.isReady) return <Loading what="this step" />;
 
-  const opening = failure.step ?? last.data?.results[0] ?? first.data.results[0];
+  const telling = fault.step?.nodeId === nodeId ? fault.step : failure.step;
+  const opening = telling ?? first.data.results[0];
   if (!opening) return <Hint>No message reached this node in this run. Choose one that is lit.</Hint>;
 
   const ownLoop = loops.data[nodeId];
-  const usualPass = ownLoop?.passes ? { nodeId, pass: ownLoop.failed[0] ?? 1 } : opening.passes.at(-1);
+  const firstPass = ownLoop?.passes ? { nodeId, pass: ownLoop.failed[0] ?? 1 } : opening.passes.at(-1);
+  const faultPass = fault.step?.passes.find((each) => each.nodeId === firstPass?.nodeId);
+  const usualPass = telling && !ownLoop ? firstPass : (faultPass ?? firstPass);
   // Coming from a pass of a loop further out, the reader stays inside that pass.
   const nearby = inGivenPass.filter(({ passes }) => passes.some((each) => each.nodeId === usualPass?.nodeId));
   const nearest = nearby.find(({ state }) => state === "failed") ?? nearby[0];
@@ -100,8 +96,12 @@ function Times({ runId, nodeId, within }: { runId: string; nodeId: string; withi
   const [choice, setChoice] = useState<{ pass?: number; onlyFailed: boolean; time: number } | null>(null);
   const total = useSteps(runId, { nodeId, within }, 0, 1).data?.count;
   const failure = useLastFailure(runId, { nodeId, within });
-  const failedHere = useFailedAt(runId, nodeId);
-  const opening = { onlyFailed: failure.count > 0, time: failure.count || (failedHere && total) || 1 };
+  const fault = useFault(runId).step;
+  // A run also fails at a step that did not, such as one that took a route with no wire.
+  const isLastTime = fault?.nodeId === nodeId && fault.state !== "failed";
+  const opening = isLastTime
+    ? { onlyFailed: false, time: total || 1 }
+    : { onlyFailed: failure.count > 0, time: failure.count || 1 };
   const { onlyFailed, time } = choice && choice.pass === within?.pass ? choice : opening;
   const shown = useSteps(runId, { nodeId, within, failed: onlyFailed }, time - 1, 1);
   const step = shown.data?.results[0];

@@ -4,7 +4,7 @@ import { api, withParameters } from "../api/client";
 import { queryClient, useCatalog } from "../api/queries";
 import type { Page } from "../api/types";
 import { titlesOf } from "../canvas/graph";
-import { isOpen } from "./statuses";
+import { isFailure, isOpen } from "./statuses";
 import type { Labels, LoopPasses, Pass, Run, RunFlow, RunRow, Status, Step, StepWithData } from "./types";
 
 // Whatever is under the key "runs" is fetched again when a run that is being followed ends.
@@ -72,6 +72,8 @@ export function useHistory<Reply>(runId: string, path: string | null) {
 export interface StepFilter {
   nodeId?: string;
   failed?: boolean;
+  /** Only the step at which the run ended. */
+  ending?: boolean;
   within?: Pass | null;
 }
 
@@ -94,6 +96,23 @@ export function useLastFailure(runId: string, filter: StepFilter) {
   const last = useSteps(runId, failed, Math.max(0, count - 1), 1);
   const isReady = [first, last].every((query) => !query.isPending && !query.isPlaceholderData);
   return { count, step: last.data?.results[0], isReady };
+}
+
+/** Where a failed run went wrong: the step that ended it, or the one in that pass whose error was wired to it. */
+export function useFault(runId: string): { step?: Step; isReady: boolean } {
+  const status = useRun(runId).data?.status;
+  const hasFailed = status !== undefined && isFailure(status);
+  const edges = useRunFlow(runId).data?.edges;
+  const ending = useSteps(runId, hasFailed ? { ending: true } : null, 0, 1);
+  const last = ending.data?.results[0];
+  const failure = useLastFailure(runId, { within: last?.passes.at(-1) });
+  if (!hasFailed) return { isReady: true };
+  if (ending.isPending || !failure.isReady) return { isReady: false };
+  const isCause = edges?.some(
+    ({ source, sourcePort, target }) =>
+      source === failure.step?.nodeId && sourcePort === failure.step.port && target === last?.nodeId,
+  );
+  return { step: isCause ? failure.step : last, isReady: true };
 }
 
 export function useStepData(runId: string, step: number) {
