@@ -52,9 +52,12 @@ def workbook_rows(data: bytes, options: Options, notes: list[str]) -> Iterator[R
         raise unreadable(
             "a formula was saved without its result; open the workbook in a spreadsheet, and save it again"
         ).in_row(uncalculated)
-    if sheet.start is None:
-        return
-    first_column, merged = sheet.start[1], _merged_over_rows(sheet)
+    if sheet.start is not None:
+        yield from _rows_of(sheet, sheet.start[1], padded)
+
+
+def _rows_of(sheet: CalamineSheet, first_column: int, padded: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:
+    merged = _merged_over_rows(sheet)
     reaching: dict[int, tuple[Value, int]] = {}
     rows: Iterator[list[Value]] = sheet.iter_rows(preserve_errors=True)
     for number, found in enumerate(rows, 1):
