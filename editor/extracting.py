@@ -118,7 +118,7 @@ def _parent(cut: Cut, call: FileNode) -> FlowFile:
         rule = {"left": "{{ payload.status }}", "op": "=", "right": "failed_transient"}
         check = add(call, "failure", "IF", {"rules": [rule]}, 1)
         check.label = "Can it be retried?"
-        add(check, "yes", "TERMINATE", {"reason": "{{ payload.message }}"}, 0)
+        add(check, "yes", "TERMINATE", {"reason": "{{ payload.message }}", "output": "{{ payload.output }}"}, 0)
         end(check, "no", "failure", 1)
     else:
         end(call, "failure", "failure", 1)

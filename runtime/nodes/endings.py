@@ -134,6 +134,7 @@ class Terminate(_Ending):
     )
 
     reason: Annotated[Message, Form("Reason", "text", "What went wrong. It becomes the run's message.")] = ""
+    output: Output = None
 
     def declared(self) -> Declared:
         return Declared("failed_transient", self.reason)

@@ -24,10 +24,8 @@ def behaviour(circus, shop, file):
     for run_input in INPUTS:
         shop.received.clear()
         run = circus.run(version, run_input)
-        # A Terminate has no setting for its output, and so gives the sub flow's whole result.
-        output = None if run["status"] == "failed_transient" else run["output"]
         calls = sorted(json.dumps([each.method, each.path, each.body], sort_keys=True) for each in shop.received)
-        seen.append((run["status"], run["message"], output, calls))
+        seen.append((run["status"], run["message"], run["output"], calls))
     return seen
 
 
