@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.support.approvals import answer, approval, request_for
-from tests.support.flows import flow, get, log, set_, start, stop, sub_flow
+from tests.support.approvals import answer, approval, asking, request_for
+from tests.support.flows import each, flow, get, log, memory, set_, start, stop, sub_flow
 from tests.support.forms import form_url, runs_of, session_of, visit
 from tests.support.people import member_of
+from tests.support.waiting import until
 
 
 def send(circus, routes, access="anyone", **nodes):
@@ -62,3 +63,33 @@ def test_a_rejection_does_not_look_like_a_success(circus, decision, message, sho
         has_tick,
         has_tick,
     )
+
+
+def test_strangers_read_no_error_that_came_through_memory_or_a_sub_flows_output(circus, service):
+    depot, sorry = get(service(lambda _: 404).url), stop("failure", message="Sorry: {{ payload.output.why }}")
+    keep, recall = memory("set", "shared", "why", value="{{ error.message }}"), memory("get", "shared", "why")
+    gives = stop(output={"why": "{{ error.message | upper }}"})
+    child = circus.publish(flow("start > depot > end; depot:error > keep > gives", depot=depot, keep=keep, gives=gives))
+    for routes, nodes in (
+        ("start > sub:success > sorry", {"sub": sub_flow(child), "sorry": sorry}),
+        ("start > recall > sorry", {"recall": recall, "sorry": stop("failure", message="Sorry: {{ payload.value }}")}),
+    ):
+        receipt, run = send(circus, routes, **nodes)
+        assert "127.0.0.1" in circus.finish(run)["message"]
+        assert "could not be completed" in receipt.again().text
+
+
+@pytest.mark.parametrize(
+    ("decisions", "shown"), [(["rejected", "approved"], "Not all approved"), (["rejected"] * 2, "Not approved")]
+)
+def test_a_later_yes_hides_no_rejection_however_deep_the_sub_flow(circus, decisions, shown):
+    boss = member_of(circus, "operator")
+    inner = circus.publish(asking(approval(role="", people=[boss.email], question="Line {{ payload }}?")))
+    outer = circus.publish(flow("start > sub:success > end", sub=sub_flow(inner)))
+    routes = "start > lines:each > sub:success > lines:done > end"
+    receipt, run = send(circus, routes, lines=each("{{ [0, 1] }}"), sub=sub_flow(outer), end=stop())
+    for line, decision in enumerate(decisions):
+        asked = until(lambda: [one for one in boss.every("approvals/") if one["question"] == f"Line {line}?"])  # noqa: B023
+        answer(boss, asked[0], decision)
+    assert circus.finish(run)["status"] == "success"
+    assert shown in receipt.again().text

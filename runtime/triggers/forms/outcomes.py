@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q
-
 from runtime.approvals.models import Approval
-from runtime.models import Run
-from runtime.outsiders import authors_message
+from runtime.outsiders import authors_message, with_sub_flows
 from runtime.store.retrying import tries_of
 
 
@@ -43,6 +40,7 @@ _NOT_APPROVED = {
     "rejected": Outcome("muted", "Not approved", "It was looked at, and the answer was no."),
     "timed_out": Outcome("info", "No answer", "Nobody answered in time. Ask whoever gave you the form what follows."),
 }
+_PARTLY_APPROVED = Outcome("info", "Not all approved", "Not every answer was yes. Ask whoever gave you the form.")
 
 
 def outcome_of(first_run_id: UUID, *, is_public: bool) -> Outcome:
@@ -52,17 +50,30 @@ def outcome_of(first_run_id: UUID, *, is_public: bool) -> Outcome:
     if run.ended_by == "user":
         return Outcome("muted", "Cancelled", "It was received, and then someone called it off.")
     message = authors_message(run.pk, is_public=is_public)
-    if run.status == "success" and (refusal := _NOT_APPROVED.get(_last_decision(first_run_id))):
+    if run.status == "success" and (refusal := _refusal(first_run_id)):
         # A flow that has dealt with a rejection has succeeded, but its sender has not.
         return Outcome("info", "Finished", message) if message else refusal
     tone, heading, usual = _ENDED[run.status]
     return Outcome(tone, heading, message or usual, is_final=not run.retryable)
 
 
-def _last_decision(first_run_id: UUID) -> str:
-    """Of the Approvals in the run, its retries and their sub flows. Empty if there was none."""
-    tries = tries_of(first_run_id).values("pk")
-    runs = Run.objects.filter(Q(pk__in=tries) | Q(parent__in=tries))
-    decided = Approval.objects.filter(run__in=runs, decided_at__isnull=False)
-    answers = decided.exclude(decision=Approval.Decision.WITHDRAWN).order_by("decided_at")
-    return answers.values_list("decision", flat=True).last() or ""
+def _refusal(first_run_id: UUID) -> Outcome | None:
+    """None unless an Approval in the run, its retries or their sub flows was rejected or stayed unanswered."""
+    runs = with_sub_flows(tries_of(first_run_id).values_list("pk", flat=True))
+    decided = Approval.objects.filter(run__in=runs, decided_at__isnull=False).exclude(decision="withdrawn")
+    questions = list(decided.only("node_id", "digest", "decision", "asked_at", "decided_at"))
+    answered = [question for question in questions if question.is_answered]
+    decisions = {question.decision for question in questions if not _was_asked_again(question, answered)}
+    if decisions <= {"approved"}:
+        return None
+    if "approved" in decisions:
+        return _PARTLY_APPROVED
+    return _NOT_APPROVED["rejected" if "rejected" in decisions else "timed_out"]
+
+
+def _was_asked_again(question: Approval, answered: list[Approval]) -> bool:
+    """After its time ran out: by another step, as in an escalation, or once more in the same words."""
+    if question.is_answered or not (ran_out_at := question.decided_at):
+        return False
+    later = (each for each in answered if each.asked_at >= ran_out_at)
+    return any(each.node_id != question.node_id or each.digest == question.digest for each in later)
