@@ -19,9 +19,10 @@ from editor.naming import free_name
 from runtime.connections.models import StoredConnection
 from runtime.engine.flowfile import FlowFile, read_flow
 from runtime.engine.values import Value, dump_json, load_json
-from runtime.models import Flow
+from runtime.models import Flow, Version
 from runtime.secrets import secret_ways
 from runtime.tables.models import Table
+from runtime.tables.names import ColumnNames
 
 
 @dataclass(frozen=True)
@@ -129,16 +130,40 @@ class _Export:
                 if key in self._connections
             },
             "tables": {
-                text: {"name": name, "columns": list(self._tables[key].columns.values("name", "type"))}
+                text: {"name": name, "columns": _columns_of(self._tables[key])}
                 for key, (text, name) in used.items()
                 if key in self._tables
             },
             "secrets": _secrets_needed(file, self.path_of(flow).stem),
         }
+        if self._published and flow.published:
+            for key in used.keys() & self._tables.keys():
+                _refuse_if_a_name_has_moved(flow.published, self._tables[key])
         body = exported(relinked(file, lambda _, text: links.get(text, text)))
         heading = {"format": body["format"], "id": self._earlier[flow.pk].id if flow.pk in self._earlier else flow.pk}
         needed = {name: part for name, part in needs.items() if part}
         return msgspec.json.format(dump_json(heading | body | ({"needs": needed} if needed else {}))) + b"\n"
+
+
+def _refuse_if_a_name_has_moved(version: Version, table: Table) -> None:
+    """A file's names mean today's columns, so the imported flow would use another one."""
+    then, today = ColumnNames(table, [version]), ColumnNames(table)
+    for column in table.listed_columns:
+        name = then.name_of(column)
+        if then.find(name) != today.find(name) and name in dump_json(version.file).decode():
+            raise BadFile(
+                f"In the table “{table.name}”, “{name}” is now another column than when “{version.flow.name}” was "
+                f"published. Choose “{column.name}” in that flow and publish it, then export again."
+            )
+
+
+def _columns_of(table: Table) -> list[Value]:
+    """Each former name stands at the one column that it means today."""
+    names, columns = ColumnNames(table), []
+    for column in table.listed_columns:
+        former = [name for name, _ in column.former_names if name != column.name and names.find(name) == column]
+        columns.append({"name": column.name, "type": column.type} | ({"formerNames": former} if former else {}))
+    return columns
 
 
 def _secrets_needed(file: FlowFile, stem: str) -> dict[str, Value]:

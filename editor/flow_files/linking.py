@@ -1,5 +1,6 @@
 """Fitting a file's flow to a workspace: its sub flows, connections, tables and secrets."""
 
+import time
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from uuid import UUID
@@ -80,10 +81,17 @@ def _connection(document: Document, workspace_id: int, text: str, needed: Needed
 def _table(document: Document, workspace_id: int, text: str, needed: NeededTable) -> UUID:
     stored = dict(Table.objects.filter(workspace=workspace_id).values_list("pk", "name"))
     try:
-        columns = [column.model_dump() for column in needed.columns]
-        return _only(document, text, needed.name, stored) or create_table(workspace_id, needed.name, columns).pk
+        return _only(document, text, needed.name, stored) or _new_table(workspace_id, needed).pk
     except StepError as error:
         raise BadFile(f"{document.path}: In the table “{needed.name}”, {error.message}.") from None
+
+
+def _new_table(workspace_id: int, needed: NeededTable) -> Table:
+    table = create_table(workspace_id, needed.name, [{"name": each.name, "type": each.type} for each in needed.columns])
+    for column, described in zip(table.listed_columns, needed.columns, strict=True):
+        column.former_names = [[name, time.time()] for name in described.former_names]
+        column.save(update_fields=["former_names"])
+    return table
 
 
 def _holder(node: FileNode | None, path: list[str]) -> MutableMapping[str, Value] | None:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
@@ -29,9 +29,14 @@ class NeededConnection(_Part):
         return variable_name(CONNECTION_VARIABLES, self.name)
 
 
+_ColumnName: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^[^\x00]+$")]
+
+
 class NeededColumn(_Part):
-    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^[^\x00]+$")]
+    name: _ColumnName
     type: Annotated[str, AfterValidator(lambda name: Column.Type(name).value)] = "text"
+    former_names: Annotated[list[_ColumnName], Field(alias="formerNames")] = []
+    """By which the flow may still name it."""
 
 
 class NeededTable(_Part):

@@ -12,7 +12,7 @@ from editor.flow_files.json_files import BadFile
 from tests.support.approvals import approval, asking
 from tests.support.flows import flow, get, node, notify, post, set_, start, stop, sub_flow, terminate
 from tests.support.installation import PROGRAM
-from tests.support.tables import make_table
+from tests.support.tables import make_table, rename
 from tests.support.waiting import until
 
 
@@ -172,6 +172,22 @@ def test_flows_travel_without_their_secrets_and_come_back_the_same(folder, circu
     assert (set(flows), away.run(flows["New"])["message"]) == ({"Child", "New"}, "Changed")
     assert [call.headers["authorization"] for call in shop.received] == ["Bearer token-of-ci", "Bearer token-of-away"]
     assert [call.path for call in chat.received] == ["/secret-of-away"] * 2
+
+
+def test_a_flow_that_knows_a_column_by_its_former_name_travels(folder, circus):
+    table = make_table(circus, {"Price": "number", "Cost": "number"}, name="Renamed")
+    nodes = {"add": node("ADD_ROWS", table=table, fields={"Price": 19}), "find": node("FIND_ROWS", table=table)}
+    file = flow("start > add > find > end", **nodes, end=stop(output="{{ payload.rows[0].Price }}"))
+    published = circus.publish(file | {"name": "Old"})
+    export = ["export", ".", "--flow", published["id"], "--workspace", str(published["workspace"])]
+    rename(circus, table, "Price", "Net")
+    folder.circus(*export, on=circus)
+    running = folder.start("run", "old.json")
+
+    rename(circus, table, "Cost", "Price")
+    status, _, log = folder.circus(*export, "--published", on=circus)
+    assert (status, "Choose “Net”" in log) == (2, True)
+    assert folder.finish(running)[:2] == (0, "19\n")
 
 
 def test_an_import_never_replaces_unpublished_work_or_another_flow_unasked(folder, circus):
