@@ -16,6 +16,7 @@ from runtime.housekeeping.standby import is_switched_on
 from runtime.insight.finding import FAILURES
 from runtime.insight.models import Handling
 from runtime.models import Run
+from runtime.outgoing.addresses import summary_as_shown
 from runtime.store.admission import OFFER_SECONDS
 from runtime.store.retrying import tries_of
 from runtime.store.workers import any_worker_alive
@@ -147,7 +148,8 @@ class RunDetailSerializer(RunSerializer):
 
     @extend_schema_field(UnsureCallSerializer(many=True))
     def unsure_calls(self, run: Run) -> list[Value]:
-        return (run.unsure_calls or []) if run.ended_at else []
+        calls = (run.unsure_calls or []) if run.ended_at else []
+        return [call | {"summary": summary_as_shown(call["summary"])} for call in calls]
 
 
 class LogEntrySerializer(serializers.Serializer[None]):

@@ -4,6 +4,7 @@ from typing import Any
 
 from runtime.connections.opening import open_connection
 from runtime.connections.renewing import renew
+from runtime.connections.typed_keys import keys_for_any_host
 from runtime.connections.uses import connection_problems
 from runtime.extending import checks, provides
 from runtime.outgoing.attempts import Attempt
@@ -11,6 +12,7 @@ from runtime.outgoing.connections import Connection, Connections, Kind
 from runtime.store.threads import patiently, read
 
 checks(connection_problems)
+checks(keys_for_any_host)
 
 
 @provides(Connections)

@@ -10,6 +10,7 @@ from accounts.models import User
 from runtime.api.refusals import Conflict
 from runtime.connections.models import StoredConnection
 from runtime.connections.opening import stored_secrets
+from runtime.connections.typed_keys import flow_with_a_key_for
 from runtime.connections.uses import signs_in_by_browser
 from runtime.engine.errors import StepError
 from runtime.engine.forms import complaints, form_fields
@@ -83,6 +84,12 @@ def _changes(
         if kept:
             reason = "You changed where or how it is sent, so enter it again."
             raise BadSettings([(setting, f"“{labels[setting]}”: {reason}") for setting in kept])
+        has_other_host = changes["summary"].partition("/")[0] != stored.summary.partition("/")[0]
+        if has_other_host and not stored._state.adding and (flow := flow_with_a_key_for(stored)):
+            raise Conflict(
+                f"A key that was typed into “{flow.name}” goes wherever this connection leads, so that cannot be "
+                "changed. Add a connection for the new address, choose it in the step, and enter the key again."
+            )
         changes |= {"set_by_admin": author.is_superuser, "encrypted_tokens": ""}
     elif secrets != earlier and not signs_in_by_browser(stored):
         changes["encrypted_tokens"] = ""  # Or the old token would let a wrong secret pass its test.

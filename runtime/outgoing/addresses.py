@@ -18,6 +18,8 @@ from runtime.outgoing.key_shapes import is_key_in_path
 
 _ORIGIN = re.compile(r"(?:[A-Za-z]+://)?(?:\{\{.*?\}\}|[^/?#])*+", re.DOTALL)
 _PART_OF_A_HOST = re.compile(r"[\w.:-]*")
+_FORMULA = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+_TYPED_DOMAIN = re.compile(r"(?:\.[\w-]+\.[\w-]+(?::[\d\0]+)?|^[^\0]*[\w\]](?::?\0)?)$")
 _MAX_CHARACTERS = 64 * 1024
 
 PATH_VALUE = re.compile(r"\{([^{}]+)\}")
@@ -32,6 +34,14 @@ def origin_of(template: str) -> str:
     return (found[0] if found else "").lower()
 
 
+def takes_host_from_data(origin: str) -> bool:
+    """Unlike `https://{{ payload.shop }}.example.com` and `https://example.com{{ payload.path }}`."""
+    before, _, host = _FORMULA.sub("\0", origin).rpartition("://")
+    if "\0" not in before + host:
+        return False
+    return "\0" in before or not _TYPED_DOMAIN.search(host)
+
+
 def summary_of(method: str, address: URL) -> str:
     """Without the parts that may hold a secret."""
     shown = _without_keys(str(address.with_user(None).with_query(None).with_fragment(None)))
@@ -42,6 +52,11 @@ def address_in_words(address: str) -> str:
     parts = parts_of(address)
     start = parts.get(PASSWORD, parts[USER]).stop + 1 if USER in parts else 0
     return _without_keys(address[start:].partition("?")[0]).rpartition("://")[2]
+
+
+def summary_as_shown(summary: str) -> str:
+    """A stored summary of a call. Release 0.1.0 left the keys in its path."""
+    return re.sub(r"(?<= )(?:https?:/)?/[^\s,)…]+", lambda address: _without_keys(address[0]), summary)
 
 
 def _without_keys(address: str) -> str:

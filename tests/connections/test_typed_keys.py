@@ -7,6 +7,7 @@ import pytest
 from aiohttp import web
 
 from runtime.nodes.http_request import HttpRequest
+from runtime.outgoing.addresses import summary_as_shown
 from tests.support.approvals import answer, approval, request_for
 from tests.support.connections import connect, everything_about, run_step
 from tests.support.flows import flow, node, post
@@ -84,6 +85,39 @@ def test_a_key_in_the_data_goes_to_no_other_host(circus, service):
     saved = circus.get(f"flows/{run['flowId']}/")
     saved["nodes"][1]["config"]["url"] = other.url
     assert "Enter it again" in circus.expect(200, "PUT", f"flows/{saved['id']}/", saved)["problems"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("url", "is_refused"),
+    [
+        ("{{ payload.url }}", True),
+        ("{{ payload.server }}/orders", True),
+        ("https://{{ payload.host }}/orders", True),
+        ("https://api.{{ payload.domain }}/orders", True),
+        ("https://{{ payload.name }}.com/orders", True),
+        ("https://{{ payload.shop }}.shop.example:8443/orders", False),
+        ("https://shop.example{{ payload.path }}", False),
+        ("https://shop.example:{{ payload.port }}/{{ payload.id }}", False),
+    ],
+)
+def test_a_key_goes_to_no_host_that_the_data_names(circus, url, is_refused):
+    for step, has_key in ((post(url, headers={"X-Api-Key": KEY}), True), (post(url), False)):
+        problems = circus.save(flow("start > call > end", call=step))["problems"]
+        assert ("whichever host" in str(problems)) == (is_refused and has_key)
+
+
+def test_a_key_does_not_follow_its_steps_connection_to_another_host(circus):
+    for step, status in ((post("/orders", query={"api_key": KEY}), 409), (post(f"/orders/{KEY}"), 200)):
+        step["config"]["connection"] = connection = connect(circus, "bearer", address=SHOP, token=HEX)
+        circus.publish(flow("start > call > end", call=step))
+        path = f"connections/{connection}/"
+        circus.expect(200, "PUT", path, {"name": "Shop", "settings": {"address": SHOP, "token": "a-newer-token"}})
+        circus.expect(status, "PUT", path, {"settings": {"address": "https://other.example", "token": "any-token"}})
+
+
+@pytest.mark.parametrize("summary", [f"POST {SHOP}/hooks/KEY", "GET /hooks/KEY, page 2", f"Add (POST {SHOP}/KEY/a)"])
+def test_a_summary_that_was_stored_with_its_key_is_shown_without(summary):
+    assert summary_as_shown(summary.replace("KEY", KEY)) == summary.replace("KEY", "••••")
 
 
 def offered(client, saved):
