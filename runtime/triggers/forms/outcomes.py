@@ -61,9 +61,9 @@ def _refusal(first_run_id: UUID) -> Outcome | None:
     """None unless an Approval in the run, its retries or their sub flows was rejected or stayed unanswered."""
     runs = with_sub_flows(tries_of(first_run_id).values_list("pk", flat=True))
     decided = Approval.objects.filter(run__in=runs, decided_at__isnull=False).exclude(decision="withdrawn")
-    questions = list(decided.only("node_id", "digest", "decision", "asked_at", "decided_at"))
-    answered = [question for question in questions if question.is_answered]
-    decisions = {question.decision for question in questions if not _was_asked_again(question, answered)}
+    approvals = list(decided.only("node_id", "question", "decision", "asked_at", "decided_at"))
+    answered = [approval for approval in approvals if approval.is_answered]
+    decisions = {approval.decision for approval in approvals if not _was_asked_again(approval, answered)}
     if decisions <= {"approved"}:
         return None
     if "approved" in decisions:
@@ -71,9 +71,9 @@ def _refusal(first_run_id: UUID) -> Outcome | None:
     return _NOT_APPROVED["rejected" if "rejected" in decisions else "timed_out"]
 
 
-def _was_asked_again(question: Approval, answered: list[Approval]) -> bool:
+def _was_asked_again(approval: Approval, answered: list[Approval]) -> bool:
     """After its time ran out: by another step, as in an escalation, or once more in the same words."""
-    if question.is_answered or not (ran_out_at := question.decided_at):
+    if approval.is_answered or not (ran_out_at := approval.decided_at):
         return False
     later = (each for each in answered if each.asked_at >= ran_out_at)
-    return any(each.node_id != question.node_id or each.digest == question.digest for each in later)
+    return any(each.node_id != approval.node_id or each.question == approval.question for each in later)
