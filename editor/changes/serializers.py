@@ -52,6 +52,7 @@ class ComparisonSerializer(s.Serializer[Any]):
 
 class RestoreSerializer(s.Serializer[Any]):
     publish = s.BooleanField(default=False, help_text="Also publish it, as a new version. Tests are not checked.")
+    replacing = s.IntegerField(required=False, help_text="Publishing gets 409 unless this is the published version.")
 
 
 class MoveSerializer(s.Serializer[Any]):

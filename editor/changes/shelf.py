@@ -8,6 +8,7 @@ from accounts.models import User
 from editor import drafts
 from editor.changes.parts import Edition, differing_parts
 from runtime import versions
+from runtime.api.refusals import Conflict
 from runtime.engine.flowfile import read_flow
 from runtime.models import Flow, Version
 
@@ -53,9 +54,15 @@ def rollback_key(flow: Flow, published: Edition) -> str | None:
 
 
 @transaction.atomic
-def restore(flow: Flow, chosen: Edition, editor: User, *, publish: bool) -> None:
+def restore(flow: Flow, chosen: Edition, editor: User, *, publish: bool, replacing: int | None = None) -> None:
     """The flow keeps its name and its pins. Work that only the draft held is set aside, so that it can come back."""
     draft = drafts.locked(flow)
+    flow.refresh_from_db(fields=["published"])
+    if publish and replacing is not None and flow.published and flow.published.number != replacing:
+        raise Conflict(
+            f"Version {flow.published.number} was published after you opened this, so nothing was restored. "
+            "Look at what it changed first."
+        )
     current = draft.read()
     name = f"version {chosen.key}" if chosen.key.isdigit() else "an earlier draft"
     safe = [chosen.file, *([read_flow(flow.published.file)] if flow.published else [])]

@@ -56,13 +56,15 @@ class Changes(FlowViews):
         return Response(compare(flow, before, after) | {"revision": draft.revision, "rollBackTo": rollback})
 
     @extend_schema(
-        request=shapes.RestoreSerializer, responses={200: shapes.StandingSerializer, 400: ProblemsSerializer}
+        request=shapes.RestoreSerializer,
+        responses={200: shapes.StandingSerializer, 400: ProblemsSerializer, 409: RefusalSerializer},
     )
     @action(["post"], detail=True, url_path="versions/<str:key>/restore")
     def restore(self, request: Request, pk: object, key: str) -> Response:
         """Make a version the draft. Unpublished changes are set aside among the versions."""
-        flow, publish = self.draft(Right.EDIT).flow, validated(shapes.RestoreSerializer, request.data)["publish"]
-        shelf.restore(flow, shelf.edition(flow, key), caller(request), publish=publish)
+        flow, given = self.draft(Right.EDIT).flow, validated(shapes.RestoreSerializer, request.data)
+        publish, replacing = given["publish"], given.get("replacing")
+        shelf.restore(flow, shelf.edition(flow, key), caller(request), publish=publish, replacing=replacing)
         what = f"Version {key}" if key.isdigit() else "An earlier draft"
         add_details(request, f"{what}, published as {str(flow.published).lower()}" if publish else what)
         return _standing(flow)

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
@@ -18,8 +19,8 @@ from runtime.api.paging import NewestFirst
 from runtime.api.refusals import Conflict, storing
 from runtime.api.serializers import validated
 from runtime.insight.filtering import runs_matching
+from runtime.recovery import batch_serializers as shapes
 from runtime.recovery import batches
-from runtime.recovery import serializers as shapes
 from runtime.recovery.models import Batch, BatchItem
 
 
@@ -65,7 +66,8 @@ class Batches(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generic
     @action(["POST"], detail=False)
     def size(self, request: Request) -> Response:
         """How many runs such a batch would take. Nothing is changed."""
-        return Response({"count": len(self._chosen()[1])})
+        counted_at = timezone.now()
+        return Response({"count": len(self._chosen()[1]), "countedAt": counted_at})
 
     def destroy(self, request: Request, pk: int) -> Response:
         """Stops the batch and forgets it. Runs that it has started go on."""

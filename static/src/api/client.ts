@@ -21,6 +21,7 @@ const MOST_KEPT_ALIVE_CHARACTERS = 20_000;
 
 interface Options {
   signal?: AbortSignal;
+  headers?: Record<string, string>;
 }
 
 async function request<T>(method: string, path: string, body?: unknown, options?: Options): Promise<T> {
@@ -35,6 +36,7 @@ async function request<T>(method: string, path: string, body?: unknown, options?
       ...options,
       method,
       headers: {
+        ...options?.headers,
         Accept: "application/json",
         ...(json && { "Content-Type": "application/json" }),
         "X-CSRFToken": csrfToken(),

@@ -1,4 +1,5 @@
 import { Button, Group, Modal, Text } from "@mantine/core";
+import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api } from "../api/client";
 import { queryClient } from "../api/queries";
@@ -17,15 +18,21 @@ interface Props {
   onClose: () => void;
 }
 
+const reload = () =>
+  Promise.all(["flows", "versions"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+
 export function RestoreDialog({ flow, versionKey, isRollback = false, onClose }: Props) {
-  const changes = useComparison(flow.id, versionKey, String(flow.version ?? DRAFT)).data?.changes;
+  const [replacing] = useState(flow.version);
+  const changes = useComparison(flow.id, versionKey, String(replacing ?? DRAFT)).data?.changes;
   const restoring = useAction({
     mutationFn: (publish: boolean) =>
-      api.post<Standing>(`flows/${flow.id}/versions/${versionKey}/restore/`, { publish }),
+      api.post<Standing>(`flows/${flow.id}/versions/${versionKey}/restore/`, {
+        publish,
+        replacing: replacing ?? 0,
+      }),
+    onError: reload,
     async onSuccess({ version }, publish) {
-      await Promise.all(
-        ["flows", "versions"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })),
-      );
+      await reload();
       toast(`Restored ${nameOf(versionKey)}${publish ? `, and published it as version ${version}` : ""}.`);
       navigate(`/flows/${flow.id}/${publish ? `versions/?version=${version}` : ""}`);
       onClose();

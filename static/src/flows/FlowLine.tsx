@@ -23,8 +23,12 @@ async function deleteFlow({ id }: FlowRow): Promise<void> {
   await queryClient.invalidateQueries({ queryKey: ["flows"] });
 }
 
-async function runPublished({ id }: FlowRow, request: RunRequest): Promise<void> {
-  const run = await api.post<Run>(`flows/${id}/runs/`, request);
+async function runPublished(
+  { id }: FlowRow,
+  request: RunRequest,
+  headers: Record<string, string>,
+): Promise<void> {
+  const run = await api.post<Run>(`flows/${id}/runs/`, request, { headers });
   navigate(`/runs/${run.id}/`);
 }
 
@@ -107,7 +111,7 @@ export function FlowLine({ flow }: { flow: FlowRow }) {
           opened
           title={`Run “${flow.name}”`}
           fields={flow.fields}
-          onRun={(request) => runPublished(flow, request)}
+          onRun={(request, headers) => runPublished(flow, request, headers)}
           onClose={runDialog.close}
         />
       )}

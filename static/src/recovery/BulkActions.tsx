@@ -72,7 +72,7 @@ export function BulkActions({ query, runIds = [], onStarted }: Props) {
 }
 
 interface DialogProps {
-  request: { action: Action; runIds?: string[] };
+  request: { action: Action; runIds?: string[]; filter?: Record<string, string> };
   onStarted?: () => void;
   onClose: () => void;
 }
@@ -81,11 +81,17 @@ function BulkDialog({ request, onStarted, onClose }: DialogProps) {
   const { verb, effect, none } = ACTIONS[request.action];
   const { data, error, refetch } = useQuery({
     queryKey: ["batch size", request],
-    queryFn: () => api.post<{ count: number }>("batches/size/", request),
+    queryFn: () => api.post<{ count: number; countedAt: string }>("batches/size/", request),
     gcTime: 0,
   });
   async function begin() {
-    await api.post("batches/", request);
+    // Runs that have begun since the count are not among those that the button names.
+    const { filter } = request;
+    const isClosed = data && filter?.until && new Date(filter.until) < new Date(data.countedAt);
+    await api.post(
+      "batches/",
+      isClosed ? request : { ...request, filter: filter && { ...filter, until: data?.countedAt } },
+    );
     await queryClient.invalidateQueries({ queryKey: ["batches"] });
     onStarted?.();
   }

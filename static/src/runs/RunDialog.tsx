@@ -1,7 +1,7 @@
 import { Anchor, Button, Modal, Text, TextInput } from "@mantine/core";
 import { Play } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { isJsonObject } from "../api/json";
+import { type ReactNode, useRef, useState } from "react";
+import { isJsonObject, stringifyJson } from "../api/json";
 import type { InputField, Json, JsonObject } from "../api/types";
 import { JsonInput } from "../data/JsonInput";
 import { ValueInput } from "../data/ValueInput";
@@ -17,7 +17,8 @@ interface Props {
   flowId: string;
   fields: InputField[];
   /** The dialog closes when this resolves, and shows the error when it rejects. */
-  onRun: (request: RunRequest) => Promise<unknown>;
+  /** Sent with these headers, a request whose answer was lost starts no second run. */
+  onRun: (request: RunRequest, headers: Record<string, string>) => Promise<unknown>;
   title?: string;
   lead?: ReactNode;
   /** Filled in instead of the fields' examples. */
@@ -51,8 +52,16 @@ export function RunDialog({
   const input = typed ? typed.input : (sample ?? examplesOf(fields));
   const record = input === undefined ? {} : isJsonObject(input) ? input : null;
   const showsJson = prefersJson || record === null;
+  const unanswered = useRef<{ json: string; key: string }>(undefined);
   const start = useAction({
-    mutationFn: () => onRun({ input: input ?? {}, sessionKey: sessionKey || undefined }),
+    async mutationFn() {
+      const request = { input: input ?? {}, sessionKey: sessionKey || undefined };
+      const json = stringifyJson(request);
+      if (unanswered.current?.json !== json)
+        unanswered.current = { json, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+      await onRun(request, { "Idempotency-Key": unanswered.current.key });
+      unanswered.current = undefined;
+    },
     onSuccess: onClose,
   });
 

@@ -88,8 +88,8 @@ export function RunHeader({ run, file }: { run: Run; file: RunFlow }) {
         flowId={run.flowId}
         fields={fields ?? []}
         initial={{ input: run.input, sessionKey: run.sessionKey ?? "" }}
-        onRun={(request) =>
-          api.post<Run>(`flows/${run.flowId}/${run.test ? "test" : "runs"}/`, request).then(show)
+        onRun={(request, headers) =>
+          api.post<Run>(`flows/${run.flowId}/${run.test ? "test" : "runs"}/`, request, { headers }).then(show)
         }
       />
     </div>
