@@ -5,6 +5,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 
 from accounts.models import Workspace
+from runtime.models import Run
 
 DEFAULT_MONTHLY_COST = Decimal(100)
 DEFAULT_MONTHLY_UNPRICED_TOKENS = 100_000_000
@@ -108,3 +109,19 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"Set aside for {self.call}"
+
+
+class SharedUse(models.Model):
+    """What calls to models have set aside or used under the limit of a run that has sub flows."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    call = models.CharField(max_length=100, blank=True, help_text="Empty for the sum of the calls that are over.")
+    amount = models.DecimalField(max_digits=24, decimal_places=8, default=0)
+    is_priced = models.BooleanField(help_text="Whether the amount is dollars, or tokens.")
+    expires_at = models.DateTimeField(null=True, help_text="In case the call's worker is lost.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "call", "is_priced"], name="one_shared_use_a_call")]
+
+    def __str__(self) -> str:
+        return f"Use under {self.run_id}"

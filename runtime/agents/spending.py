@@ -12,7 +12,7 @@ from runtime.agents.models import Budget, Hold, Spending
 from runtime.outgoing.usage import Amount, Tokens, dollars
 
 _NAME_CHARACTERS = 200
-_HELD_FOR = timedelta(minutes=15)
+HELD_FOR = timedelta(minutes=15)
 _ADVICE = "an admin can raise that under Account › Administration › Monthly limits"
 
 
@@ -68,11 +68,12 @@ def record_spending(workspace_id: int, name: str, cost: Decimal | None, tokens: 
     return month_of(workspace_id)
 
 
-def set_aside(workspace_id: int, call: str, amount: Amount) -> bool:
-    """In a transaction. False if it does not fit beside what other calls have set aside."""
-    if not amount.value:
-        return True
+def lock_spending(workspace_id: int) -> None:
     Workspace.objects.select_for_update(no_key=True).filter(pk=workspace_id).exists()
+
+
+def set_aside(workspace_id: int, call: str, amount: Amount) -> bool:
+    """Under `lock_spending`. False if it does not fit beside what other calls have set aside."""
     holds, now = Hold.objects.filter(workspace=workspace_id), timezone.now()
     holds.filter(Q(call=call) | Q(expires_at__lte=now)).delete()
     held = holds.filter(is_priced=amount.is_priced).aggregate(sum=Sum("amount", default=0))["sum"]
@@ -83,7 +84,7 @@ def set_aside(workspace_id: int, call: str, amount: Amount) -> bool:
         workspace_id=workspace_id,
         amount=amount.value,
         is_priced=amount.is_priced,
-        expires_at=now + _HELD_FOR,
+        expires_at=now + HELD_FOR,
     )
     return True
 

@@ -86,6 +86,16 @@ def test_calls_side_by_side_do_not_pass_the_runs_limit_together(circus, model):
     assert (ending(run), run["cost"], len(provider.asked)) == (OVER_THE_LIMIT, 5, 5)
 
 
+def test_sub_flows_side_by_side_do_not_pass_their_callers_limit_together(circus, model):
+    provider = model(as_long_as_allowed)
+    child = sub_flow(circus.publish(asking(provider.agent(circus, model="dear", maxTokens=1000))))
+    routes = "start > loop:each > child:success > loop:done > end; child:failure > loop"
+    run = circus.run(flow(routes, {"maxCost": 2.5}, loop=each(parallel=8), child=child), [0] * 8)
+    assert (run["cost"], sorted(body["max_tokens"] for body in provider.asked)) == (2.5, [500, 1000, 1000])
+    refused = [each for each in circus.every(f"runs/?parent={run['id']}") if each["code"] == "COST_LIMIT"]
+    assert ["the model was not asked" in each["message"] for each in refused] == [True] * 5
+
+
 def test_a_model_without_a_price_is_bounded_by_tokens_in_sub_flows_too(circus, model):
     provider = model(Says("Word.", tokens=(900, 100)))
     agent = provider.agent(circus)

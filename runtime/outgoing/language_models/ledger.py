@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Protocol
+from typing import Literal, Protocol, TypeAlias
 
 from runtime.engine.values import Value
 from runtime.outgoing.usage import Amount, Tariff, Tokens
+
+FullLimit: TypeAlias = Literal["month", "shared"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Room:
 
     left: Decimal
     in_words: str
+    shared: Decimal | None
+    """What is left of the tightest limit that the run shares with callers or sub flows, if there is one."""
 
 
 class Ledger(Protocol):
@@ -32,8 +36,8 @@ class Ledger(Protocol):
 
     async def room(self, is_priced: bool) -> Room: ...
 
-    async def set_aside(self, amount: Amount) -> bool:
-        """False if it does not fit beside what is set aside for other calls."""
+    async def set_aside(self, amount: Amount) -> FullLimit | None:
+        """The limit under which it does not fit beside what is set aside for other calls, or None if it fits."""
 
     async def settle(self, model: str, tokens: Tokens, cost: Decimal | None) -> str | None:
         """Record what was used in place of what was set aside. Says in words if that passed the month's limit."""

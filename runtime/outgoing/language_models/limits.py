@@ -33,9 +33,13 @@ def amount_of(tokens: Tokens, tariff: Tariff | None) -> Amount:
 
 
 def run_limit_in_words(purse: Purse, is_priced: bool) -> str:
-    limit, setting = ("cost", "Cost limit") if is_priced else ("unpricedTokens", "Token limit")
-    left = Amount(max(purse.left(is_priced), Decimal(0)), is_priced)
-    return f"the run had {left} left; raise “{setting}” in {whose_settings(limit in purse.scope.limited_by_caller)}"
+    is_callers = ("cost" if is_priced else "unpricedTokens") in purse.scope.limited_by_caller
+    return _left_in_words(purse.left(is_priced), is_priced, is_callers)
+
+
+def _left_in_words(left: Decimal, is_priced: bool, is_callers: bool) -> str:
+    amount, setting = Amount(max(left, Decimal(0)), is_priced), "Cost limit" if is_priced else "Token limit"
+    return f"the run had {amount} left; raise “{setting}” in {whose_settings(is_callers)}"
 
 
 async def make_room(wanted: Tokens, tariff: Tariff | None, attempt: Attempt) -> Grant:
@@ -49,8 +53,11 @@ async def make_room(wanted: Tokens, tariff: Tariff | None, attempt: Attempt) -> 
 
     while True:
         month, left = await ledger.room(is_priced), purse.left(is_priced)
-        room = max(min(month.left, left), Decimal(0))
-        limit = month.in_words if month.left < left else run_limit_in_words(purse, is_priced)
+        limits = [(left, run_limit_in_words(purse, is_priced)), (month.left, month.in_words)]
+        if month.shared is not None:
+            limits.append((month.shared, _left_in_words(month.shared, is_priced, is_callers=True)))
+        least, limit = min(limits, key=lambda each: each[0])
+        room = max(least, Decimal(0))
         output = wanted.output
         if (amount := need(output)).value > room:
             output = bisect_right(range(output), room, key=lambda count: need(count).value) - 1
@@ -61,10 +68,12 @@ async def make_room(wanted: Tokens, tariff: Tariff | None, attempt: Attempt) -> 
             amount = need(output)
         if not amount.value or amount.value + purse.held(is_priced) <= left:
             purse.set_aside[attempt.idempotency_key] = amount
-            if await ledger.set_aside(amount):
+            if not (full := await ledger.set_aside(amount)):
                 return Grant(output, limit if output < wanted.output else "")
             purse.set_aside.pop(attempt.idempotency_key, None)
-            if time.monotonic() - waited_since > attempt.idle_seconds:
+            if full == "shared":
+                waited_since = time.monotonic()
+            elif time.monotonic() - waited_since > attempt.idle_seconds:
                 raise over_the_limit(f"other calls under way may use up what is left: {month.in_words}")
         else:
             waited_since = time.monotonic()
