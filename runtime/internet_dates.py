@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
+from zoneinfo import ZoneInfo
 
 _ZONES_BY_HOURS = {
     -10: "HST",
@@ -33,8 +34,12 @@ _ZONES_BY_HOURS = {
 }
 """IST is left out, since India, Ireland and Israel all use it."""
 _HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
+_REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
+_ZONE_BEFORE_YEAR = re.compile(r"(?<=:\d\d)( [A-Z]{3,4}| [+-]\d{4})( \d{4})$")
+"""As the command `date` writes it."""
 _AFTER_THE_TIME = re.compile(
-    r"""(?P<local>.*?\d:\d\d(?::\d\d(?:\.\d+)?)?(?:\ \d{4})?)\s*+(?:(?P<half>[AP]M)\b)?\s*+(?P<name>[A-Z][A-Z/_]*)?\s*+
+    r"""(?P<local>.*?(?:\d:\d\d(?::\d\d(?:\.\d+)?)?|\ \d\d\.\d\d\.\d\d)(?:\ \d{4})?)
+    \s*+(?:(?P<half>[AP]M)\b)?\s*+(?P<name>[A-Z][A-Z/_]*)?\s*+
     (?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?:\s*+[A-Z]+)?)?\s*+(?:\(.*\))?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -47,19 +52,27 @@ class UnknownZone(ValueError):
 
 def moment_in(text: str) -> datetime:
     """In UTC if it names no zone. Raises ValueError for text that is no such date."""
-    if not (parts := _AFTER_THE_TIME.fullmatch(" ".join(text.split())[:_MAX_CHARACTERS])):
+    text = _ZONE_BEFORE_YEAR.sub(r"\2\1", " ".join(text.split())[:_MAX_CHARACTERS])
+    if not (parts := _AFTER_THE_TIME.fullmatch(text.replace(" - ", " "))):
         raise ValueError(text)
-    name = (parts["name"] or "UTC").upper()
     if parts["sign"]:
-        offset = int(f"{parts['sign']}1") * timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
-    elif name in _HOURS:
-        offset = timedelta(hours=_HOURS[name])
+        offset = timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
+        zone: tzinfo = timezone(-offset if parts["sign"] == "-" else offset)
     else:
-        raise UnknownZone(name)
+        zone = _zone_named(parts["name"] or "UTC")
     local = _local_time(parts["local"])
     if parts["half"] and local.hour <= 12:
         local = local.replace(hour=local.hour % 12 + (12 if parts["half"].upper() == "PM" else 0))
-    return local.replace(tzinfo=timezone(offset))
+    return local.replace(tzinfo=zone)
+
+
+def _zone_named(name: str) -> tzinfo:
+    if (hours := _HOURS.get(name.upper())) is not None:
+        return timezone(timedelta(hours=hours))
+    try:
+        return ZoneInfo(_REGIONS.get(name, name))
+    except (LookupError, ValueError, OSError):
+        raise UnknownZone(name) from None
 
 
 def _local_time(text: str) -> datetime:

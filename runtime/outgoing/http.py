@@ -91,7 +91,7 @@ class Reply:
             return parse_json(self.body) if self.body.strip() else None
         except BadJson:
             # Not first, since UTF-8 is often given another name.
-            if (decoded := decode(self.body, self.charset)).is_damaged:
+            if (decoded := decode(self.body, self.charset or "utf-8")).is_damaged:
                 raise
             return parse_json(decoded.text.encode())
 

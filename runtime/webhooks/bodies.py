@@ -22,6 +22,10 @@ _OPENS_AS_JSON = re.compile(rb"""(?:\xef\xbb\xbf)?\s*+(?:\{|\[\s*+(?:[\[{"]|[^=]
 """A form encodes these signs, though its first name may begin with a bracket."""
 # These raise errors that nobody expects, give halves of surrogate pairs, or take time by the square of a body's size.
 _NO_CHARSETS = {"idna", "punycode", "undefined", "unicode-escape", "raw-unicode-escape", "utf-7"}
+_OPENS_AS_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:<|[^=\s]++\s++[^=]++\Z)")
+"""XML, or words with bare spaces and no equals sign."""
+_OWN_CHARSET = re.compile(rb"(?:^|&)(?:charset|_charset_)=([\w-]{1,40})(?:&|$)")
+"""PayPal and browsers name a form's charset in one of its fields."""
 
 
 class Refused(Exception):
@@ -64,8 +68,8 @@ def payload_json_in(body: bytes, content_type: str) -> bytes | None:
             return _list_of_lines(_text_in(body, charset or "utf-8"))
     except BadJson as error:
         raise Refused(400, f"The request {error}.") from None
-    if media_type == _FORM:
-        return dump_json(_form_in(body, charset or "utf-8"))
+    if media_type == _FORM and not _OPENS_AS_TEXT.match(body):
+        return dump_json(_form_in(body, charset))
     if is_text_type(media_type):
         # Markup names its own charset. For other text a guess could be wrong, and the sender can name it.
         return dump_json(_text_in(body, charset or (None if media_type.endswith(("xml", "html")) else "utf-8")))
@@ -101,7 +105,16 @@ def _list_of_lines(text: str) -> bytes:
     return tidied_json(b"[%s]" % b",".join(members))
 
 
-def _form_in(body: bytes, charset: str) -> dict[str, Value]:
+def _form_in(body: bytes, charset: str | None) -> dict[str, Value]:
+    try:
+        return _decoded_form(body, charset or "utf-8")
+    except Refused:
+        if own := _OWN_CHARSET.search(body):
+            return _decoded_form(body, own[1].decode())
+        raise
+
+
+def _decoded_form(body: bytes, charset: str) -> dict[str, Value]:
     text, encoding, is_damaged = decode(body, charset)
     if is_damaged:
         raise Refused(400, NOT_TEXT)

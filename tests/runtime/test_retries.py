@@ -1,4 +1,3 @@
-
 from tests.support.client import request
 from tests.support.flows import flow, get, log, memory, post, start, stop, sub_flow, terminate, wait
 from tests.support.waiting import until

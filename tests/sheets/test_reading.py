@@ -319,7 +319,7 @@ def test_the_header_can_be_chosen_or_absent():
         ("<!DOCTYPE html><title>Sign in</title>", "a web page"),
         ('[{"a": 1}]', "JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "takes CSV"),
-        ("price\n£5\n".encode("cp1252"), "set “Encoding”"),
+        ("name\nŁukasz\n".encode("cp1250"), "set “Encoding”"),
         (b"", "the file is empty"),
         (b"\xef\xbb\xbf\r\n \r\n", "the file is empty"),
     ],

@@ -186,3 +186,20 @@ def test_a_date_keeps_its_zone_and_one_in_doubt_gives_way_to_the_time_of_arrival
 def test_a_text_that_is_too_long_for_a_field_is_also_attached_whole():
     fields, (whole,) = read_mail(b"\n" + (text := b"x" * 2_000_001), 0)
     assert (len(fields["text"]), fields["text"][-1], whole.data) == (2_000_000, "…", text)
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        (b"From: Cron <root>\nCc: a@x.example b@x.example\n\n", {"from": "root", "cc": ["a@x.example", "b@x.example"]}),
+        (b"Subject: Tea has\n\tshipped\n\n", {"subject": "Tea has shipped"}),
+        (b"Content-Type: multipart/mixed; boundary=gone\n\nTea", {"text": "Tea"}),
+        (b"Content-Type: text/plain charset=latin1\n\nTh\xe9", {"text": "Thé"}),
+        (b"Content-Type: text/plain; charset=utf-8\n\nGr\xfc\xdfe", {"text": "Grüße"}),
+        ("\nZażółć gęślą jaźń".encode("cp1250"), {"text": "Zażółć gęślą jaźń"}),
+        (b"Date: Tue Jul  9 10:00:00 CEST 2030\n\n", {"date": "2030-07-09T10:00:00+02:00"}),
+    ],
+)
+def test_mail_that_a_script_put_together_loses_nothing(raw, expected):
+    fields, attachments = read_mail(raw, 0)
+    assert ({name: fields[name] for name in expected}, attachments) == (expected, [])

@@ -15,21 +15,19 @@ _ENCODED_WORD = r"=\?[!->@-~]+\?[BbQq]\?[ ->@-~]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _ADDRESS_PIECE = re.compile(rf"{_ENCODED_WORD}|{_QUOTED}|\([^()]*\)|<[^<>]*>|\\.|.")
+_TYPE_WITHOUT_SEMICOLON = re.compile(r"^(\s*[\w.+-]+/[\w.+-]+)(?=\s+\w+=)")
 _MAX_CHARACTERS = 100_000
 _MAX_IN_PARAMETERS = 3000
 """Reading a header's parameters takes time by the square of its length."""
 _ONLY_IN_MAIL = frozenset({"utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312"})
 """Charsets that browsers gave up because they let a page hide a script."""
-_IN_THE_WEST = "https://example.uk"
-"""Without this hint, a short text with no label in which £ is the only such sign is taken for Polish."""
 
 
 def mail_text(data: bytes, label: str | None) -> str:
-    """US-ASCII is what programs write when they do not know, so it counts as no label."""
     label = (label or "").lower()
     if label in _ONLY_IN_MAIL:
         return data.decode(label, "replace").encode(errors="replace").decode()
-    return decode(data, None if label == "us-ascii" else label, _IN_THE_WEST).text
+    return decode(data, label, may_be_mislabelled=True).text
 
 
 class AsWritten(policy.EmailPolicy):
@@ -37,8 +35,9 @@ class AsWritten(policy.EmailPolicy):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         limit = _MAX_IN_PARAMETERS if name.lower().startswith("content-") else _MAX_CHARACTERS
-        line = re.sub(r"[\r\n]", "", value[:limit])
-        return (line if line.isascii() else mail_text(f"{line}\n".encode(errors="surrogateescape"), None)).strip()
+        line = re.sub(r"[\r\n]", "", value[:limit].replace("\n\t", " "))
+        line = _TYPE_WITHOUT_SEMICOLON.sub(r"\1;", line) if name.lower() == "content-type" else line
+        return (line if line.isascii() else mail_text(line.encode(errors="surrogateescape"), None)).strip()
 
 
 def with_words_decoded(text: str) -> str:
@@ -63,22 +62,21 @@ def addresses_in(header: str) -> Iterator[tuple[str, str]]:
     has_address = False
     for piece in [*_ADDRESS_PIECE.findall(header), ";"]:
         if piece == ";" or (piece == "," and has_address):  # Before that, a comma is part of a name: Doe, Jo <…>
-            if has_address and "@" in (found := _name_and_address(pieces))[1]:
-                yield found
+            yield from _names_and_addresses(pieces) if has_address else ()
             pieces, has_address = [], False
         else:
             pieces.append(piece)
             has_address |= piece == "@" or (piece[0] == "<" and "@" in piece)
 
 
-def _name_and_address(pieces: list[str]) -> tuple[str, str]:
+def _names_and_addresses(pieces: list[str]) -> list[tuple[str, str]]:
+    """Several only where bare addresses have no commas between them."""
     if bracketed := [at for at, piece in enumerate(pieces) if piece[0] == "<" and "@" in piece]:
         name = "".join(map(_unquoted, pieces[: bracketed[-1]])).strip(", \t")
-        address = pieces[bracketed[-1]][1:-1].strip()
-    else:
-        words = re.split(r"[\s,:<>]+", "".join(piece for piece in pieces if piece[0] != "("))
-        name, address = parseaddr("".join(pieces))[0], next(word for word in reversed(words) if "@" in word)
-    return with_words_decoded(name), address
+        return [(with_words_decoded(name), pieces[bracketed[-1]][1:-1].strip())]
+    words = re.split(r"[\s,:<>]+", "".join(piece for piece in pieces if piece[0] != "("))
+    name = with_words_decoded(parseaddr("".join(pieces))[0])
+    return [(name, word) for word in words if "@" in word.strip("@") and not word.endswith('"')]
 
 
 def _unquoted(piece: str) -> str:

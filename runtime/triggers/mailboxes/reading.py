@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email import message_from_bytes
 from email.message import EmailMessage
+from email.utils import parseaddr
 from mimetypes import guess_extension
 from typing import cast
 
@@ -33,7 +34,8 @@ def read_mail(raw: bytes, arrived_at: float) -> tuple[dict[str, Value], list[Con
     """The input without its attachments, and those."""
     mail = cast("EmailMessage", message_from_bytes(raw, policy=AsWritten()))
     plain, html = _body(mail, "text/plain"), _body(mail, "text/html")
-    sender_name, sender = next(_addresses(mail, "From"), ("", ""))
+    # A server's own mail may come from a name without a domain, such as root or MAILER-DAEMON.
+    sender_name, sender = next(_addresses(mail, "From"), None) or parseaddr(_header(mail, "From"))
     text, markup = _text(plain), _text(html)
     fields = {
         "from": sender,
@@ -82,7 +84,9 @@ def _body(part: EmailMessage, media_type: str) -> list[EmailMessage]:
     if part.get_content_disposition() == "attachment":
         return []
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
-        return [part] if part.get_content_type() == media_type and not file_name_of(part) else []
+        # Parts that cannot be told apart, since their boundary is missing, are all that there is to read.
+        own_type = "text/plain" if part.get_content_maintype() == "multipart" else part.get_content_type()
+        return [part] if own_type == media_type and not file_name_of(part) else []
     inner = cast("list[EmailMessage]", part.get_payload())
     if part.get_content_subtype() == "related":
         start = part.get_param("start")
