@@ -3,6 +3,7 @@
 import calendar
 import hashlib
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
@@ -20,17 +21,21 @@ from runtime.outgoing.http import Reply
 from runtime.outgoing.markup import parse, plain_text, web_address
 
 _END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w++;)", re.DOTALL)
+"""Outside CDATA. feedparser would make “AT&T;” of “AT&T”."""
+_NAMES_ONE_ENTRY = re.compile(r"\d|[^\W_][-_][^\W_]|[^/]/+[^/]+/+[^/]|/\w\w?/*$")
+"""A number, several words, a deep path or a short code, unlike /status or /weather/york."""
 
 
 def entries_of(reply: Reply) -> list[Value]:
-    markup = decode(reply.body, reply.charset, str(reply.address)).text
+    markup = decode(reply.body, reply.charset, str(reply.address), may_be_mislabelled=True).text
     if "<!ENTITY" in markup:  # They can swell a small feed without bound.
         raise StepError(
             "the feed defines XML entities of its own, which Circus does not read", "BAD_REPLY", permanent=True
         )
     # A stream, because feedparser takes text or bytes for the name of a file or an address, and opens that.
     feed = feedparser.parse(
-        BytesIO(markup.encode()),
+        BytesIO(_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", markup).encode()),
         response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
@@ -88,18 +93,17 @@ def _time_of(entry: Any, name: str) -> str | None:
 
 
 def _give_ids(entries: list[Value], site: str | None) -> None:
-    """An entry without an id is known by its link, unless that leads to the whole site or an older entry has it."""
-    taken, last_first = {site}, entries[::-1]
-    for entry in sorted(last_first, key=lambda entry: entry["published"] or ""):
+    """An entry without an id is known by its link, unless other entries have that link or later ones may."""
+    uses = Counter([site, *(entry["link"] for entry in entries)])
+    for entry in entries:
         if entry["id"]:
             continue
         if not (link := entry["link"]):
             entry["id"] = _digest({name: entry[name] for name in ("title", "link", "published", "author", "summary")})
-        elif link in taken or not "".join(urlsplit(link)[2:]).strip("/"):
-            entry["id"] = _digest([link, entry["title"] or entry["summary"], entry["published"]])
-        else:
+        elif uses[link] == 1 and _NAMES_ONE_ENTRY.search("/".join(urlsplit(link)[2:])):
             entry["id"] = link
-            taken.add(link)
+        else:
+            entry["id"] = _digest([link, entry["title"] or entry["summary"], entry["published"] or entry["summary"]])
 
 
 def _digest(value: Value) -> str:

@@ -151,4 +151,14 @@ def test_entries_that_share_a_link_have_ids_of_their_own_that_last(link):
     old, new = (f"<title>{title}</title><link>{link}</link>" for title in ("Down", "Up"))
     (before,), after = ([entry["id"] for entry in entries(*items)] for items in ([old], [new, old]))
     assert after[0] != after[1] == before
-    assert (before == "https://a.example/incidents") == (link == "/incidents")
+    assert entries(new)[0]["id"] == after[0]
+
+
+def test_an_entry_with_a_link_of_its_own_is_known_by_that():
+    (entry,) = entries("<title>AT&T <![CDATA[& Co]]></title><link>/news/tea-is-back</link>")
+    assert (entry["id"], entry["title"]) == ("https://a.example/news/tea-is-back", "AT&T & Co")
+
+
+@pytest.mark.parametrize("written", ["9 Jul 2030 12:00 Europe/Berlin", "9 Jul 2030 6:00 ET", "9 Jul 2030 10.00.00 GMT"])
+def test_a_zone_may_be_named_by_its_place(written):
+    assert entries(f"<pubDate>{written}</pubDate>")[0]["published"] == "2030-07-09T10:00:00+00:00"
