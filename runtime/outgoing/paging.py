@@ -20,7 +20,16 @@ from runtime.engine.scales import too_large
 from runtime.engine.values import MAX_JSON_BYTES, Value, as_text, counted, dump_json, quote, shorten
 from runtime.outgoing.addresses import BELOW_CONNECTION
 from runtime.outgoing.http import same_origin, with_query
-from runtime.outgoing.page_counts import has_more_in, page_count_in, sign_of_a_second_page, total_in
+from runtime.outgoing.page_counts import (
+    bare_total_in,
+    errors_in,
+    has_more_in,
+    is_sum_of,
+    page_count_in,
+    sign_of_a_second_page,
+    total_in,
+)
+from runtime.outgoing.reasons import reason_of
 
 _WAYS = {
     "link": "In the Link header",
@@ -75,8 +84,44 @@ class _Pages:
     @property
     def missing_rows(self) -> int | None:
         """By the total in the last reply, if it has one."""
-        total = total_in(self.last_reply) if self.last_reply else None
-        return None if total is None or self.skipped_rows is None else total - self.skipped_rows - len(self.rows)
+        if not self.last_reply or self.skipped_rows is None:
+            return None
+        total = bare_total_in(self.last_reply) if (named := total_in(self.last_reply)) is None else named
+        return None if total is None else total - self.skipped_rows - len(self.rows)
+
+    @property
+    def total_is_a_sum(self) -> bool:
+        total = bare_total_in(self.last_reply) if total_in(self.last_reply) is None else None
+        return total is not None and (is_sum_of(total, self.rows) or is_sum_of(total, self.last_rows))
+
+    @property
+    def last_is_full(self) -> bool:
+        return len(self.last_rows) >= self.first_length
+
+    @property
+    def reach_total(self) -> bool:
+        """So surely that no further page is asked for. A bare “total” may count pages, or the first page alone."""
+        is_sure = not self.last_is_full or total_in(self.last_reply) is not None
+        return self.count > 1 and self.missing_rows == 0 and is_sure
+
+    @property
+    def missing_pages(self) -> int:
+        """By the count in the last reply. After a full page, some services count an empty one."""
+        if self.missing_rows is not None or self.skipped_rows != 0:
+            return 0
+        return (page_count_in(self.last_reply) or 0) - self.count - self.last_is_full
+
+    def check_is_no_refusal(self, body: Value, rows_in: Callable[[Value], list[Value]]) -> None:
+        """Some services refuse with status 200. That must not pass for rows, nor for the end of the list."""
+        errors = errors_in(body) if self.count and not errors_in(self.last_reply["body"]) else None
+        if not errors:
+            return
+        with suppress(StepError):
+            if (rows := rows_in(body)) and rows is not errors:
+                return
+        raise StepError(
+            f"the service answered “{shorten(reason_of(body), 200)}”", "BAD_REPLY", status=int(HTTPStatus.OK)
+        )
 
     @property
     def are_all(self) -> bool:
@@ -86,16 +131,14 @@ class _Pages:
 
     def end_with(self, error: StepError) -> bool:
         """Whether this refusal only says that there is no further page. A bare 400 may also be a limit on depth."""
+        if not self.count:
+            return False
         status = error.details.get("status")
-        return (
-            bool(self.count)
-            and status in _PAST_THE_END
-            and (
-                status == HTTPStatus.NOT_FOUND
-                or self.are_all
-                or len(self.last_rows) < self.first_length
-                or bool(_NO_SUCH_PAGE.search(error.details.get("body", "")))
-            )
+        if status == HTTPStatus.NOT_FOUND or (self.are_all and (status in _PAST_THE_END or self.count > 1)):
+            return True
+        says_so = _NO_SUCH_PAGE.search(f"{error.details.get('body', '')} {error.message}") is not None
+        return (says_so and status in {*_PAST_THE_END, HTTPStatus.OK}) or (
+            status in _PAST_THE_END and not self.last_is_full
         )
 
 
@@ -175,6 +218,7 @@ class Paging(Settings):
             seen.add(place.address)
             try:
                 reply = yield from get_page(place, pages.count + 1)
+                pages.check_is_no_refusal(reply["body"], self._rows)
             except StepError as error:
                 if asks_past_the_end and pages.end_with(error):
                     break
@@ -182,11 +226,12 @@ class Paging(Settings):
                 raise
             if reply["body"] is None and not reply.get("url"):  # The editor's preview, which fetches nothing.
                 break
-            if not (found := self._rows(reply["body"])) and asks_past_the_end:
+            found = self._rows(reply["body"])
+            if not found and asks_past_the_end and not (self.by == "number" and has_more_in(reply["body"])):
                 pages.last_reply = pages.last_reply or reply
                 break
-            if found and found == pages.last_rows:
-                if pages.are_all:  # Some services give the last page for every later one.
+            if found and (found == pages.last_rows or found == pages.rows[: pages.first_length]):
+                if pages.are_all:  # Some services give the last page, or the first, for every later one.
                     break
                 raise _no_progress()
             pages.add(found, reply)
@@ -199,9 +244,11 @@ class Paging(Settings):
     def _check_whole(self, pages: _Pages, reply: Value, warn: Callable[[str], None]) -> None:
         fix = "check “The next page is found” and the settings below it"
         fetched = f"only {counted(len(pages.rows), 'row')} could be fetched"
-        if self.check_total and (missing := pages.missing_rows or 0) > 0:
+        if self.check_total and (missing := pages.missing_rows or 0) > 0 and not pages.total_is_a_sum:
             escape = "if its total is no count of rows, switch off “Fail if the reply tells of more rows”"
             raise _bad_page(f"{fetched}, and the service tells of {missing:,} more; {fix}, or {escape}")
+        if self.check_total and self.by == "number" and pages.missing_pages > 0:
+            raise _bad_page(f"{fetched}, and the service tells of {page_count_in(pages.last_reply):,} pages; {fix}")
         if self.check_total and self._rows(reply["body"]) and has_more_in(reply["body"]):
             raise _bad_page(f"{fetched}, and the service says that it has more; {fix}")
         # Some services leave the header or the field out on the last page, so that alone is no mistake.
@@ -247,8 +294,7 @@ class Paging(Settings):
     def _next(self, first: URL, last: Place, pages: _Pages) -> Place | None:
         reply = pages.last_reply
         if self.by in {"number", "offset", "last_row"}:
-            # On the first page, a total that equals its rows may count that page alone.
-            if (pages.count > 1 and pages.missing_rows == 0) or self._is_last(reply["body"], self.rows_field):
+            if pages.reach_total or self._is_last(reply["body"], self.rows_field):
                 return None
             if self.by == "last_row":
                 return self._place(first, self._id_of(pages.last_rows[-1]))

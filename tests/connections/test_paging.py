@@ -46,6 +46,14 @@ def fetched(paging, replies, headers=(), query=""):
         (CURSOR, [{"rows": [1, 2, 3], "next": "a"}, {"rows": [], "next": "a"}], {}),
         (CURSOR, [{"rows": [1, 2], "next": "a", "shop": {"has_more": False}}, {"rows": [3]}], {}),
         ({}, [{"rows": [1, 2, 3], "page": 1, "per_page": 50, "pages": 1, "next": None}], {}),
+        (NUMBER, [{"rows": [1], "total": 2}, {"rows": [2], "total": 2}, {"rows": [3], "total": 2}, {"rows": []}], {}),
+        (NUMBER, [*({"rows": [row], "total": 3} for row in (1, 2, 3)), refusal(500)], {}),
+        (NUMBER, [{"rows": [row], "total": 3} for row in (1, 2, 3, 1)], {}),
+        (NUMBER, [{"rows": [], "has_more": True}, {"rows": [1, 2, 3], "has_more": False}], {}),
+        (NUMBER, [{"rows": [1, 2, 3]}, {"rows": [], "error": "Page is out of range"}], {}),
+        ({}, [{"rows": [1, 2, 3], "total": 5900, "currency": "EUR"}], {}),
+        ({}, [{"rows": [1, 2, 3], "book": {"pages": 320, "total": 59}}], {}),
+        ({}, [{"rows": [1, 2, 3], "total": 59, "meta": {"total_count": 3}}], {}),
         ({"checkTotal": False}, [{"rows": [1, 2, 3], "total": 59}], {}),
     ],
 )
@@ -65,6 +73,9 @@ def test_the_end_of_a_list_is_recognised(paging, replies, headers):
         (NUMBER, [{"rows": [], "total": 3}], "tells of 3 more"),
         (NUMBER, [{"rows": [1], "total": 9}, refusal(404)], "tells of 8 more"),
         (NUMBER, [[1], [2], refusal(400, "The result window is too large")], "400, on page 3"),
+        (NUMBER, [{"rows": [1], "total_pages": 9}, {"rows": []}], "tells of 9 pages"),
+        (NUMBER, [{"rows": [1]}, {"rows": [], "error": "Slow down"}], "“Slow down”, on page 2"),
+        (CURSOR, [{"rows": [1], "next": "a"}, {"errors": [{"message": "Slow down"}]}], "“Slow down”, on page 2"),
         ({"by": "last_row"}, [[{"key": 1}]], "no field “id”"),
     ],
 )
@@ -81,5 +92,12 @@ def test_the_last_rows_id_leads_to_the_next_page():
 
 
 def test_rows_that_the_request_passes_over_are_not_missed():
-    replies = [{"rows": [4], "total": 5}, {"rows": [5], "total": 5}]
+    replies = [{"rows": [4], "totalCount": 5}, {"rows": [5], "totalCount": 5}]
     assert fetched({"by": "offset"}, replies, query="?offset=3") == ([4, 5], ["offset=3", "offset=4"])
+
+
+def test_a_total_that_adds_up_the_rows_is_no_count_of_them():
+    rows = [{"id": 1, "amount": "12.50"}, {"id": 2, "amount": "7.50"}]
+    assert fetched({}, [{"rows": rows, "total": 20}])[0] == rows
+    with pytest.raises(StepError):
+        fetched({}, [{"rows": rows, "total": 3}])

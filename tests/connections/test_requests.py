@@ -107,6 +107,8 @@ def test_a_refusal_is_told_in_the_services_words(circus, service):
         ('{"errors": [{"title": "Bad", "detail": "No tea"}, {"Message": "No cups"}]}', "No tea; No cups"),
         ('{"amount": ["Must be positive."]}', "amount: Must be positive"),
         ("<s:Fault><faultcode>1</faultcode><faultstring>Tea &amp; cups</faultstring></s:Fault>", "Tea & cups"),
+        ('{"detail": [{"loc": ["body", "email"], "msg": "Field required"}]}', "email: Field required"),
+        ('{"code": "E17", "meta": {"fehler": "Kein Tee"}}', "Kein Tee"),
         ("Out of\ntea", "Out of tea"),
         ('{"ok": false}', ""),
         ("\x00\x01", ""),
