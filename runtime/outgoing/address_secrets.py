@@ -17,11 +17,14 @@ MAX_SECRETS = 50
 
 # Narrower than for headers, since `sort_key` and `page_token` are everyday parameters. Matched without punctuation.
 _CREDENTIAL = re.compile(
-    r"(secret|password|passwd|passphrase|apikey|accesskey)$|^(token|pwd|jwt|authorization|tokenauth)$"
+    r"(secret|secretid|password|passwd|passphrase|passwort|kennwort|wachtwoord|motdepasse|senha|apikey|accesskey)$"
+    r"|^(token|pwd|jwt|authorization|tokenauth)$"
     r"|(auth|app|application|client|consumer|developer|license|master|private|secret|subscription)key$"
     r"|(access|api|app|auth|bearer|bot|private|refresh|secret|security|session|user|^id|^ws)token$"
 )
 _BY_ITS_VALUE = frozenset({"key", "appid", "auth", "sig", "signature", "xamzsignature", "xgoogsignature"})
+_MAY_BE_A_PASSWORD = frozenset({"pass", "pw"})
+_SHORTEST_PASSWORD = 6
 _LIKE_A_KEY = re.compile(r"(?=[\w%+=-]{20,}+$)(?=\D*+\d).*?(?!\d{12})[A-Za-z0-9]{12}")
 _TYPED_IN_A_FORMULA = re.compile(r"""(?<![\w-])([\w-]{1,200}+)["']?\s*+:\s*+["']([^"']*+)""")
 
@@ -37,6 +40,8 @@ def is_typed_key(name: str, value: Value) -> bool:
     word = plain_name(name)
     if MASK in text or (word in _BY_ITS_VALUE and _LIKE_A_KEY.match(text)) or is_key_in_field(name, text):
         return True
+    if word in _MAY_BE_A_PASSWORD:
+        return len(text) >= _SHORTEST_PASSWORD and " " not in text and holds_typed_text(text)
     return bool(_CREDENTIAL.search(word)) and text.lower() not in {"true", "false"} and holds_typed_text(text)
 
 

@@ -41,6 +41,8 @@ def hidden_in(config):
         ({"json": {"routing_key": HEX}}, HEX),
         ({"json": {"text": f"{SHOP}/hooks/{KEY}"}}, KEY),
         ({"json": {"anything": KEY}}, KEY),
+        ({"query": {"k": HEX}}, HEX),
+        ({"form": {"pass": "Tr0ub4dor"}}, "Tr0ub4dor"),
         ({"json": '{"apiKey": "a\\"b", "note": "{{ payload.note }}"}'}, 'a\\"b'),
         ({"json": "{{ {'token': 'abc1', 'note': payload.note} }}"}, "abc1"),
         ({"form": {"client_secret": "abc"}}, "abc"),
@@ -56,7 +58,9 @@ def test_ordinary_values_stay_readable():
     data = {"id": KEY, "price": "price_1MoBy5LkdIwHu7ixZhnattbh", "commit": HEX, "card": "Card •••• 4242", "key": "A-7"}
     data |= {"at": "2027-01-04T10:00:00+01:00", "iban": "DE89370400440532013000", "token": "{{ payload.token }}"}
     data |= {"sku": "iphone15-pro-256gb-a2848-5g", "method": "getCustomerOrderHistoryV2", "secret": False, "next": KEY}
+    data |= {"parents": [KEY], "sourceFolder": KEY, "user": UUID, "attach": "Report2027Q1FinalV2b.xlsx", "pass": "day"}
     url = f"{SHOP}/orders/{UUID}/commits/{HEX}/d/{KEY}/green-tea-2027-spring-edition/{UUID}"
+    url += f"/shipping/playlists/{KEY}/order/{HEX}"
     assert hidden_in({"url": url, "json": data, "headers": {"X-Request-Id": UUID, "If-Match": HEX}}) == []
 
 
@@ -71,7 +75,7 @@ def test_they_are_sent_as_typed_and_shown_nowhere_even_when_echoed(circus, servi
 
 def test_what_may_be_an_id_is_whole_in_replies_and_asked_for_after_an_export(circus, service):
     shop = service(lambda _: {"id": KEY})
-    run = run_step(circus, post(f"{shop.url}/orders/{KEY}"))
+    run = run_step(circus, post(f"{shop.url}/webhooks/7/deliveries/{KEY}"))
     assert run["output"]["body"] == {"id": KEY}
     copy = circus.save(circus.get(f"flows/{run['flowId']}/export/"))
     assert (KEY in json.dumps(copy), "Enter it again" in copy["problems"][0]["message"]) == (False, True)
