@@ -33,8 +33,13 @@ def test_a_fetched_file_goes_whole_into_a_multipart_form(pass_on):
 REMEMBERING = {"keep": memory("set", "persist", value=BODY), "recall": memory("get", "persist", into="body")}
 
 
+def test_a_fetched_file_goes_whole_through_memory(pass_on):
+    _, (got,) = pass_on(REMEMBERING, send="file", file=BODY)
+    assert got.body == PDF
+
+
 def test_a_fetched_file_that_was_turned_into_text_is_refused_and_not_sent_spoilt(pass_on):
-    run, received = pass_on(REMEMBERING, send="file", file=BODY)
+    run, received = pass_on({}, send="file", file="{{ payload.body | trim }}")
     assert ("Keep the reply as a file" in run["message"], received, run["unsureCalls"]) == (True, [], [])
 
 

@@ -167,6 +167,11 @@ def test_drive_waits_out_a_403_rate_limit_and_moves_files_byte_for_byte(stand_in
     assert begun.headers["x-upload-content-type"] == "text/csv"
     assert (uploaded.query, uploaded.body) == ({"upload_id": "a+b"}, b"a,b\n\xff")
     assert download(circus, drive.output("fetch_file", file=ID)["file"]) == content["body"]
+    about["size"] = str(200 * 2**20 + 1)
+    assert ("larger than 200 MiB" in drive.failure("fetch_file", file=ID), "alt" in drive.requests[-1].query) == (
+        True,
+        False,
+    )
     about["mimeType"] = "application/vnd.google-apps.document"
     drive.routes[f"GET /drive/v3/files/{ID}/export"] = lambda request: web.Response(text=request.query["mimeType"])
     assert download(circus, drive.output("fetch_file", file=ID)["file"]) == b"application/pdf"

@@ -114,3 +114,10 @@ def test_any_field_gets_a_name_that_clients_allow_and_is_still_taken_under_its_o
     for keys in (schema["required"], names):
         result = ask(circus, "call_tool", name, dict(zip(keys, "abcde", strict=True)))
         assert result.structured_content["output"] == dict(zip(names, "abcde", strict=True))
+
+
+def test_an_assistant_cannot_say_which_member_sent_a_form(circus):
+    begins = start(fields=[{"name": "note"}], form={}, tool={"description": "Files a note."})
+    published = circus.publish(flow("start > end", start=begins))
+    result = ask(circus, "call_tool", name_of(circus, published), {"note": "Hi", "submittedBy": "boss@example.com"})
+    assert result.structured_content["output"] == {"note": "Hi", "submittedBy": None}
