@@ -8,8 +8,9 @@ from runtime.approvals.audience import audience, roles_of_members
 from runtime.approvals.details import shown_details
 from runtime.approvals.models import Addressee, Approval
 from runtime.engine.errors import StepError
-from runtime.engine.values import Value, quote, wrong_value
+from runtime.engine.values import Value, load_json, quote, wrong_value
 from runtime.models import Run
+from runtime.plans import start_of
 from runtime.store.leases import Ticket
 from runtime.store.orders import LATER, Order
 from runtime.store.transactions import Outbox
@@ -24,10 +25,10 @@ def ask_approval(_: Outbox, order: Order) -> Value:
         raise wrong_value(question, f"cannot be a question, which has 1 to {MAX_QUESTION_CHARACTERS:,} characters")
     members = roles_of_members(run.workspace_id)
     addressees = [Addressee(email=email, is_guest=email not in members) for email in ask["people"]]
-    starter = "" if run.is_test or ask.get("starterMayAnswer") else _starter_of(run)
-    people = audience(run.workspace_id, ask["role"], addressees, starter)
+    starter, sender = ("", "") if run.is_test or ask.get("starterMayAnswer") else _starter_and_sender(run)
+    people = audience(run.workspace_id, ask["role"], addressees, starter, sender)
     if not ask["canMail"] and members.keys().isdisjoint(people):  # The others would never hear of it.
-        starter, people = "", audience(run.workspace_id, ask["role"], addressees)
+        starter, sender, people = "", "", audience(run.workspace_id, ask["role"], addressees)
     is_in_an_inbox = not members.keys().isdisjoint(people)
     if not people:
         raise StepError("there is nobody to ask; choose people who are still here, or a role", "NOBODY_TO_ASK")
@@ -44,6 +45,7 @@ def ask_approval(_: Outbox, order: Order) -> Value:
         fields=ask["fields"],
         role=ask["role"],
         starter=starter,
+        sender=sender,
         asked_at=now,
         due_at=now + timedelta(seconds=order.request["seconds"]),
     )
@@ -54,16 +56,20 @@ def ask_approval(_: Outbox, order: Order) -> Value:
     return approval.result() | {"people": reached, "isInAnInbox": is_in_an_inbox}
 
 
-def _starter_of(run: Ticket) -> str:
-    """The address of whoever gave the input: a sub flow or a retry only carries on what that person began."""
-    runs = Run.objects.values_list("first_try_id", "parent_id", "started_by__email")
-    run_id, email = run.id, None
-    while found := runs.filter(pk=run_id).first():
-        first_try_id, parent_id, email = found
-        if not (earlier_id := parent_id or first_try_id):
-            break
-        run_id = earlier_id
-    return email or ""
+def _starter_and_sender(run: Ticket) -> tuple[str, str]:
+    """The addresses of whoever gave the input, and of the form's sender that it names.
+
+    A sub flow or a retry only carries on what they began.
+    """
+    runs = Run.objects.defer("packed_output").select_related("started_by")
+    first = runs.get(pk=run.id)
+    while (earlier_id := first.parent_id or first.first_try_id) and (earlier := runs.filter(pk=earlier_id).first()):
+        first = earlier
+    form = start_of(first.flow_id, first.version_id).form
+    given = load_json(first.given.json) if form and form.access == "members" else None
+    sender = given.get("submittedBy") if isinstance(given, dict) else None
+    starter = first.started_by.email if first.started_by else ""
+    return starter, sender if isinstance(sender, str) and sender in roles_of_members(run.workspace_id) else ""
 
 
 def await_approval(_: Outbox, order: Order) -> Value:

@@ -14,17 +14,22 @@ def roles_of_members(workspace_id: int) -> dict[str, str]:
     return dict(members.values_list("user__email", "role"))
 
 
-def audience(workspace_id: int, role: str, addressees: list[Addressee], starter: str = "") -> list[str]:
+def audience(
+    workspace_id: int, role: str, addressees: list[Addressee], starter: str = "", sender: str = ""
+) -> list[str]:
+    """The sender is asked before the starter, who could otherwise name a sender in order to be asked."""
     members = roles_of_members(workspace_id)
     guests = {person.email for person in addressees if person.is_guest}
     guests -= set(User.objects.filter(email__in=guests, is_active=False).values_list("email", flat=True))
     named = [person.email for person in addressees if person.email in members or person.email in guests]
     by_role = [email for email, held in members.items() if role and held in _RIGHT_OF_ROLE[role].value]
-    return list(dict.fromkeys(named + [email for email in by_role if email != starter])) or by_role
+    others = [email for email in by_role if email != starter]
+    return list(dict.fromkeys(named + [email for email in others if email != sender])) or others or by_role
 
 
 def audience_of(approval: Approval) -> list[str]:
-    return audience(approval.workspace_id, approval.role, list(approval.addressees.order_by("pk")), approval.starter)
+    addressees = list(approval.addressees.order_by("pk"))
+    return audience(approval.workspace_id, approval.role, addressees, approval.starter, approval.sender)
 
 
 def put_to(user: User) -> QuerySet[Approval]:
@@ -35,6 +40,8 @@ def put_to(user: User) -> QuerySet[Approval]:
     has_named = Exists(Addressee.objects.filter(is_guest | is_here, approval=OuterRef("pk")))
     asked = Q(pk__in=Addressee.objects.filter(email=user.email).values("approval"))
     for role, right in _RIGHT_OF_ROLE.items():
-        has_others = has_named | Exists(colleagues.filter(workspace=OuterRef("workspace"), role__in=right.value))
-        asked |= Q(role=role, workspace__in=workspaces_of(user, right)) & ~(Q(starter=user.email) & has_others)
+        others = colleagues.filter(workspace=OuterRef("workspace"), role__in=right.value)
+        has_others = has_named | Exists(others.filter(~Q(user__email=OuterRef("starter"))))
+        is_own = Q(starter=user.email) | Q(sender=user.email)
+        asked |= Q(role=role, workspace__in=workspaces_of(user, right)) & ~(is_own & has_others)
     return Approval.objects.filter(asked, workspace__in=workspaces_of(user, Right.VIEW), copy_of=None)

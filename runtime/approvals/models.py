@@ -32,6 +32,11 @@ class Approval(models.Model):
         db_default="",
         help_text="Who started the run. The role skips them while another can answer.",
     )
+    sender = models.CharField(
+        max_length=254,
+        db_default="",
+        help_text="Whose form the starter ran again. The role skips them while a third can answer.",
+    )
     asked_at = models.DateTimeField()
     reminded_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField()

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from tests.support.approvals import answer, approval, asking, open_requests, request_for
-from tests.support.flows import each, flow, get, node, post, sub_flow, terminate
+from tests.support.flows import each, flow, get, node, post, start, sub_flow, terminate
 from tests.support.people import member_of, outsider_to
 from tests.support.team import new_team
 from tests.support.waiting import until
@@ -88,6 +88,10 @@ def test_a_role_leaves_out_whoever_started_the_run_while_someone_else_can_answer
     for step in (approval(role="editor", starterMayAnswer=True), approval(role="editor", people=[editor.email])):
         assert who_is_asked(editor.begin(asking(step))) == [True, True]
     assert who_is_asked(owner.begin(asking(approval(role="owner")))) == [True, False]
+
+    for role, asked in (("operator", [False, False]), ("editor", [False, True])):
+        claims = asking(approval(role=role), start=start(form={"access": "members"}))
+        assert who_is_asked(owner.begin(claims, {"submittedBy": editor.email})) == asked
 
     run = owner.begin(asking(approval(role="editor")))
     assert who_is_asked(run) == [False, True]
