@@ -9,7 +9,7 @@ from runtime.engine.effects import ERROR, NEXT, Act, Send
 from runtime.engine.errors import StepError
 from runtime.engine.forms import Form, Settings
 from runtime.engine.formulas.comparing import in_order
-from runtime.engine.formulas.numbers import as_number, calculate, divide, total
+from runtime.engine.formulas.numbers import as_number, as_one_column, calculate, divide, total
 from runtime.engine.formulas.sort_keys import are_of_one_scale, sort_keys
 from runtime.engine.formulas.words import Words
 from runtime.engine.node import Example, Kind, Node
@@ -39,7 +39,7 @@ Tally: TypeAlias = Callable[[Scope, list[Value]], tuple[Reduce, list[Value]]]
 def _numbers(scope: Scope, cells: list[Value]) -> list[Value]:
     if set(map(type, cells)) <= {int, Decimal, type(None)}:
         return cells
-    return each_row(scope, cells, lambda scope: None if is_empty(scope.item) else as_number(scope.item))
+    return each_row(scope, as_one_column(cells), lambda scope: None if is_empty(scope.item) else as_number(scope.item))
 
 
 def _ranked(scope: Scope, cells: list[Value]) -> list[Value]:

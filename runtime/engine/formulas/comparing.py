@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from runtime.engine.errors import StepError
-from runtime.engine.formulas.numbers import spelt_number, why_no_number
+from runtime.engine.formulas.numbers import bare_amount, spelt_number, why_no_number
 from runtime.engine.formulas.spelling import dates, numbers, typed
 from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, as_text, is_empty, quote, wrong_value
@@ -129,7 +129,7 @@ def _times_in_order(zone: tzinfo, left: str, right: str) -> tuple[float, float]:
 
 
 def _amount(value: Value) -> tuple[numbers.Number | None, str]:
-    text, unit = numbers.amount_in(value) if isinstance(value, str) else (value, "")
+    text, unit = bare_amount(value) if isinstance(value, str) else (value, "")
     if (number := spelt_number(text)) is None and (why := why_no_number(text)):
         raise wrong_value(value, why)
     return number, unit

@@ -36,7 +36,7 @@ def spelt_number(value: Value) -> Number | None:
 @lru_cache(maxsize=4096)
 def _as_people_write(text: str) -> Number | None:
     try:
-        return typed.read_number(text)
+        return None if spelling.are_ids([text]) and "." in text else typed.read_number(text)
     except typed.Unclear:
         return None
 
@@ -45,6 +45,28 @@ def as_number(value: Value) -> Number:
     if (number := spelt_number(value)) is None:
         raise wrong_value(value, why_no_number(value) or "is not a number")
     return number
+
+
+def bare_amount(value: str) -> tuple[str, str]:
+    """What may spell its number, and its unit. People write prices, so 1.200 € may be twelve hundred."""
+    text, unit = spelling.amount_in(value)
+    if unit not in {"", "%"} and spelling.may_be_thousands(text):
+        raise wrong_value(value, "could be thousands or have three decimals; use “As a number” with its decimal mark")
+    return text, unit
+
+
+def as_one_column(cells: list[Value]) -> list[Value]:
+    """With 1.200 read as twelve hundred where other cells, such as 5,50, show the comma to be the decimal mark."""
+    texts = [cell.strip() for cell in cells if type(cell) is str]
+    if not any("," in text for text in texts) or not (unclear := set(filter(spelling.may_be_thousands, texts))):
+        return cells
+    if not (marks := spelling.marks_of(texts)):
+        raise wrong_value(
+            min(unclear), "could be thousands or have three decimals, since both marks are used beside it"
+        )
+    if marks != [","]:
+        return cells
+    return [int(cell.replace(".", "")) if type(cell) is str and cell.strip() in unclear else cell for cell in cells]
 
 
 def why_no_number(value: Value) -> str:
@@ -126,6 +148,6 @@ def total(values: list[Value]) -> Number:
 
     def add_all(start: Decimal, _: Decimal) -> Decimal:
         with decimal.localcontext(EXACT):
-            return Decimal(sum(values if types <= {int, Decimal} else map(as_number, values), start))
+            return Decimal(sum(values if types <= {int, Decimal} else map(as_number, as_one_column(values)), start))
 
     return calculate(add_all, 0, 0)

@@ -1,14 +1,14 @@
 """Functions for lists."""
 
+from collections.abc import Callable
 from functools import cmp_to_key
-from typing import Any
 
 import msgspec
 
 from runtime.engine.errors import Missing, StepError
 from runtime.engine.formulas.comparing import in_order, paid_text
 from runtime.engine.formulas.fields import read
-from runtime.engine.formulas.numbers import Number, calculate, divide, spelt_number, total
+from runtime.engine.formulas.numbers import Number, as_one_column, calculate, divide, spelt_number, total
 from runtime.engine.formulas.sort_keys import sort_keys
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import ROW_COST, Scope
@@ -35,12 +35,14 @@ def _filled(scope: Scope, value: Value, field: Value) -> list[Value]:
     return [cell for cell in column(scope, value, field) if not is_empty(cell)]
 
 
-def _by_size(scope: Scope) -> Any:
-    def compare(left: Value, right: Value) -> int:
-        a, b = in_order(scope, left, right)
+def _extreme(pick: Callable[..., int], scope: Scope, cells: list[Value]) -> Value:
+    meanings = as_one_column(cells)
+
+    def compare(left: int, right: int) -> int:
+        a, b = in_order(scope, meanings[left], meanings[right])
         return int(a > b) - int(a < b)
 
-    return cmp_to_key(compare)
+    return cells[pick(range(len(cells)), key=cmp_to_key(compare))] if cells else None
 
 
 @function("Count", '["a", "b"] | length', 2, takes=("list", "text"))
@@ -89,13 +91,13 @@ def average(scope: Scope, value: Value, field: Value = None) -> Number | None:
 @function("Smallest", "[4, 2, 9] | min", 2)
 def min_(scope: Scope, value: Value, field: Value = None) -> Value:
     """The smallest number or earliest date."""
-    return min(_filled(scope, value, field), key=_by_size(scope), default=None)
+    return _extreme(min, scope, _filled(scope, value, field))
 
 
 @function("Largest", "[4, 2, 9] | max", 9)
 def max_(scope: Scope, value: Value, field: Value = None) -> Value:
     """The largest number or latest date."""
-    return max(_filled(scope, value, field), key=_by_size(scope), default=None)
+    return _extreme(max, scope, _filled(scope, value, field))
 
 
 @function("Join into text", '["tea", "milk"] | join(", ")', "tea, milk")

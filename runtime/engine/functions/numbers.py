@@ -3,7 +3,7 @@
 import decimal
 from decimal import Decimal
 
-from runtime.engine.formulas.numbers import EXACT, Number, as_number, as_whole, calculate
+from runtime.engine.formulas.numbers import EXACT, Number, as_whole, bare_amount, calculate
 from runtime.engine.formulas.spelling.numbers import MARKS, amount_in, fits, looks_like_number, read_number
 from runtime.engine.functions.declaring import Group
 from runtime.engine.scope import Scope
@@ -24,7 +24,7 @@ def number(_: Scope, value: Value, decimal_mark: Value = None) -> Number:
     mark, "." or ",", for text such as 1,234 that could mean two numbers."""
     if decimal_mark not in (None, *MARKS):
         raise wrong_value(decimal_mark, "is not a decimal mark; write a point or a comma, in quotes")
-    if isinstance(value, str) and looks_like_number(text := amount_in(value)[0]):
+    if isinstance(value, str) and looks_like_number(text := (amount_in if decimal_mark else bare_amount)(value)[0]):
         if decimal_mark and not fits(text, decimal_mark):
             raise wrong_value(value, f"is not a number with “{decimal_mark}” as its decimal mark")
         value = read_number(text, decimal_mark) if decimal_mark else text
@@ -72,6 +72,9 @@ def money(scope: Scope, value: Value, currency: Value = None, language: Value = 
     except (UnknownLocaleError, ValueError):
         raise wrong_value(language, "is not a language code such as en, de or fr_CH") from None
     with decimal.localcontext(EXACT):
-        if not currency:
-            return numbers.format_decimal(as_number(value), "#,##0.00", locale)
-        return numbers.format_currency(as_number(value), as_text(currency)[:8].upper(), locale=locale)
+        code = as_text(currency)[:8].upper() if currency else ""
+        # Rounded first, or what is left of a sum would be written as -0.00.
+        amount = _rounded(value, numbers.get_currency_precision(code), decimal.ROUND_HALF_UP)
+        if not code:
+            return numbers.format_decimal(amount, "#,##0.00", locale)
+        return numbers.format_currency(amount, code, locale=locale)

@@ -45,7 +45,7 @@ def replace(scope: Scope, value: Value, old: Value, new: Value = "") -> str:
     """Replaces one piece of text with another, wherever it stands."""
     text, old, new = (paid_text(scope, part) for part in (value, old, new))
     scope.spend(text.count(old) * (len(new) + 8))
-    return text.replace(old, new)
+    return text.replace(old, new) if old else text
 
 
 @function("Split into a list", '"tea, milk" | split(",")', ["tea", "milk"])
@@ -62,7 +62,9 @@ def extract(scope: Scope, value: Value, pattern: Value) -> str:
     fits, it counts as missing."""
     if (found := patterns.search(scope, value, pattern)) is None:
         raise _not_found(value, f"nothing that fits the pattern {quote(pattern)}")
-    return next((str(group) for group in found.groups() if group is not None), str(found.group(0)))
+    return next(
+        (str(group) for group in found.groups() if group is not None), "" if found.groups() else str(found.group(0))
+    )
 
 
 @function("Text between", '"Name: Ada; City: York" | between("Name:", ";")', "Ada")
@@ -99,4 +101,5 @@ def truncate(scope: Scope, value: Value, length: Value) -> str:
 @function("Pad at the start", '417 | pad(5, "0")', "00417", takes=("text", "number"))
 def pad(scope: Scope, value: Value, length: Value, filler: Value = "0") -> str:
     """Fills up the start of short text until it has so many characters."""
-    return paid_text(scope, value).rjust(as_whole(length, 0, 1000), paid_text(scope, filler)[:1] or " ")
+    text, width, sign = paid_text(scope, value), as_whole(length, 0, 1000), paid_text(scope, filler)[:1] or " "
+    return text.zfill(width) if sign == "0" and text.startswith("-") else text.rjust(width, sign)

@@ -59,7 +59,7 @@ _PARTS = {
 }
 _YEAR_OF_WEEK = {"YYYY": "%G", "yyyy": "%G", "YY": "%g", "yy": "%g"}
 
-_PIECE = re.compile(r"\[([^\[\]]*)\]|(%?[A-Za-zÀ-ÖØ-öø-ɏ]+)|(.)", re.DOTALL)
+_PIECE = re.compile(r"(\[[^\[\]]*\]|'[TZ]')|(%?[A-Za-zÀ-ÖØ-öø-ɏ]+)|(.)", re.DOTALL)
 _RUN = re.compile(r"Do|(.)\1*")
 _MEANT_AS_PARTS = re.compile(r"%.*|([A-Za-z])\1*|.*(?:YY|yy|MM|DD|HH).*|Mon|MON|MI")
 _ADVICE = "use parts such as YYYY, MM, DD, HH, mm and ss, and put other letters in [brackets]"
@@ -80,7 +80,7 @@ def _pieces(pattern: str) -> tuple[_Piece, ...]:
         elif _MEANT_AS_PARTS.fullmatch(word):
             raise wrong_value(word, f"is not a part of a date pattern; {_ADVICE}")
         else:
-            pieces.append(_Piece(bracketed or word or sign))
+            pieces.append(_Piece(bracketed[1:-1] or word or sign))
     if mistake := _mistake_in([piece.part.means for piece in pieces if piece.part]):
         raise StepError(f"the date pattern {quote(pattern)} {mistake}")
     return tuple(pieces)
@@ -100,7 +100,8 @@ def _mistake_in(meanings: list[str]) -> str:
         return (
             "needs both h and A for a time like 3:05 PM; write HH for hours up to 23, and other letters in [brackets]"
         )
-    if "minute" in has and not has & {"hour", "hour_of_twelve"} and has & {"year", "day"}:
+    minutes_after_hours = len(neighbours & {("hour", "minute"), ("hour_of_twelve", "minute")})
+    if meanings.count("minute") > minutes_after_hours and has & {"year", "day"} and "month" not in has:
         return "has mm, which is the minute; write MM for the month"
     if "minute" not in has and neighbours & {("hour", "month"), ("hour_of_twelve", "month")}:
         return "has MM, which is the month, after the hour; write mm for the minute"
@@ -126,11 +127,20 @@ def read_date(text: str, pattern: str) -> str:
         raise StepError(f"the date pattern {quote(pattern)} needs a year and a month to read a date by")
     if len(meanings) > len(set(meanings)):
         raise StepError(f"the date pattern {quote(pattern)} has one part twice, so no date can be read by it")
-    spelling = "".join(f"({part.spelling})" if part else re.escape(sign) for sign, part in pieces)
-    if found := re.fullmatch(spelling, " ".join(text.split()), re.IGNORECASE):
+    if found := re.fullmatch(_spelling_of(pieces), " ".join(text.split()), re.IGNORECASE):
         with suppress(ValueError):
             return _iso(dict(zip(meanings, found.groups(), strict=True)))
     raise wrong_value(text, f"is not a date that exists and is written like {quote(pattern)}")
+
+
+def _spelling_of(pieces: tuple[_Piece, ...]) -> str:
+    """Where no sign parts two numbers, each needs both its digits: 2030111 could be in January or in November."""
+    is_digits = [False, *(part is not None and part.spelling.startswith("[0-9]") for _, part in pieces), False]
+    spelling = ""
+    for at, (sign, part) in enumerate(pieces):
+        is_joined = part and part.spelling == _DIGITS and (is_digits[at] or is_digits[at + 2])
+        spelling += f"({'[0-9]{2}' if is_joined else part.spelling})" if part else re.escape(sign)
+    return spelling
 
 
 def _iso(parts: dict[str, str]) -> str:
@@ -146,5 +156,6 @@ def _iso(parts: dict[str, str]) -> str:
         hour = int(parts["hour"])
     else:
         return day.isoformat()
-    clock = time(hour, int(parts.get("minute", 0)), int(parts.get("second", 0)))
+    microseconds = int(parts.get("fraction", "").ljust(6, "0")[:6])
+    clock = time(hour, int(parts.get("minute", 0)), int(parts.get("second", 0)), microseconds)
     return datetime.fromisoformat(f"{day}T{clock}{parts.get('zone', '').upper()}").isoformat()

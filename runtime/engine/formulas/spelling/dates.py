@@ -16,8 +16,11 @@ _LAST_SHORT_YEAR = 49
 """Two digits stand for a year from 1950 to 2049."""
 _MAX_CHARACTERS = 60
 _DAY_COUNT = re.compile(r"[1-7][0-9]{4}(?:[.,][0-9]+)?")
-_UNIX_TIME = re.compile(r"([1-9][0-9]{8,9})(?:\.[0-9]+|[0-9]{3})?")
-"""Seconds or milliseconds, from 1973 on. A smaller number is more likely a year, or a count of days."""
+_UNIX_TIME = re.compile(
+    r"(?!20[0-9]{2}[01][0-9][0-3][0-9][0-2][0-9][0-5][0-9]$)([1-9][0-9]{8,9})(?:\.[0-9]+|[0-9]{3})?"
+)
+"""Seconds or milliseconds, from 1973 on. A smaller number is more likely a year, or a count of days, and
+203012310900 a time without its signs."""
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001
 
 _CLOCK = (

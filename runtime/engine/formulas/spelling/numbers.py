@@ -40,6 +40,7 @@ _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _PADDING = re.compile(r"^(?:\+|(-))?(?:0+(?=[0-9]))?")
 _ID = re.compile(rf"[0-9]{{{_SIGNIFICANT_DIGITS + 1},}}|(?:[0-9]{{1,3}}\.){{3}}[0-9]{{3}}")
 _PLAIN_WHOLES = re.compile(rf"(?:(?:0|-?[1-9][0-9]{{0,{_SIGNIFICANT_DIGITS - 1}}}+)\0)*+")
+_PERHAPS_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _TELEPHONE = re.compile(r"[0-9]{3}(?: [0-9]{3}){2,}")
 
 
@@ -49,6 +50,11 @@ def fits(text: str, mark: str) -> bool:
 
 def looks_like_number(text: str) -> bool:
     return fits(text, ".") or fits(text, ",")
+
+
+def may_be_thousands(text: str) -> bool:
+    """As 1.200, which is 1.2 to a program and twelve hundred to many people."""
+    return _PERHAPS_THOUSANDS.fullmatch(text) is not None
 
 
 def are_plain_wholes(texts: list[str]) -> bool:
