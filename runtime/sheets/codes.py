@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from runtime.engine.values import Value, as_text
 
-_NAMES_CODES = re.compile(r"(\w+ ?)?code|(\w+ )?(id|version)|(section|chapter|clause|sku|ref)( no| number)?")
+_NAMES_CODES = re.compile(
+    r"(\w+ ?)?code|(\w+ )?(id|version)|(section|chapter|clause|sku|ref)( no| number)?"
+    r"|\w*nummer|(\w+ ?)?nr|(article|item|part) (no|number)"
+)
 _NAMES_DATES = re.compile(r"dat(e|um|a)|fecha|due|expir")
 _LEVELS = re.compile(r"[0-9]+(\.(0|[1-9][0-9]*))?")
 """Nobody counts 5.00 or 5.05, so one such cell shows a column of amounts."""

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from runtime.engine.errors import StepError
 from runtime.engine.formulas.spelling import dates, numbers
@@ -18,7 +19,8 @@ from runtime.sheets.options import ColumnType, Options, ambiguous, unreadable
 _TRUTHS = {"true": True, "false": False}
 _GUARDED = re.compile(r"'+[=+\-@]")
 _DOTTED = re.compile(r"\d+\.")
-_PERHAPS_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_ARTICLE_NUMBER = re.compile(r"[A-Z]{3}-?[0-9]+")
+_NAMES_BIRTH = re.compile(r"birth|\bborn\b|\bdob\b|geb(urt|oort|oren)|naissance|nas?cimi?ento|nascita", re.IGNORECASE)
 _CELLS_SAMPLED = 200
 _AS_TEXT = "list the column as text under “Columns”"
 _MARK_ROWS = "have such rows marked with “Put what is wrong with a row in the field”, under “More options”"
@@ -96,7 +98,7 @@ def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
     if column.declared == "number":
         return _amounts(texts, column, options)
     if column.declared == "date":
-        return _dates({cell: found for cell in distinct if (found := dates.declared_readings(cell))}, options)
+        return _dates({cell: found for cell in distinct if (found := dates.declared_readings(cell))}, column, options)
     guess = _text(texts)
     if column.declared == "text":
         return guess
@@ -109,7 +111,7 @@ def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
     if _is_mostly_amounts(column):
         spelt = {text: text for text in texts if numbers.looks_like_number(text)}
         # Left as text, 1.200 would count as 1.2 in a formula, even where it means twelve hundred.
-        if any(map(_PERHAPS_THOUSANDS.fullmatch, spelt)) and (amounts := _numbers(spelt, options)).ways != ["."]:
+        if any(map(numbers.may_be_thousands, spelt)) and (amounts := _numbers(spelt, options)).ways != ["."]:
             return amounts
         guess.stray = next((text for text in texts if text not in spelt), None)
     return guess
@@ -117,13 +119,13 @@ def _guess(column: Column, options: Options, *, from_workbook: bool) -> _Guess:
 
 def _all_alike(texts: list[str], column: Column, options: Options) -> _Guess | None:
     """For a column in which every cell is an amount of one currency, a yes or no, or a date."""
-    if _share_a_currency(texts):
+    if _share_a_currency(texts) and not all(map(_ARTICLE_NUMBER.fullmatch, texts)):
         return _amounts(texts, column, options)
     if all(text.lower() in _TRUTHS for text in texts):
         return _Guess("truth", texts, lambda text, _: _TRUTHS[text.lower()])
     if found := _all_readings(texts):
         code = codes.among_dates(column.name, texts)
-        return _codes(code, "date") if code else _dates(found, options)
+        return _codes(code, "date") if code else _dates(found, column, options)
     return None
 
 
@@ -189,9 +191,13 @@ def _amounts(texts: list[str], column: Column, options: Options) -> _Guess:
     return guess
 
 
-def _dates(found: dict[Value, dates.Readings], options: Options) -> _Guess:
+def _dates(found: dict[Value, dates.Readings], column: Column, options: Options) -> _Guess:
+    latest = datetime.now(UTC).year if _NAMES_BIRTH.search(column.name) else None
+
     def read(cell: Value, order: str) -> Value:
-        return found[cell].by_order.get(order)
+        iso = found[cell].by_order.get(order)
+        is_unborn = iso and latest and int(iso[:4]) > latest and not re.search("[0-9]{4}", as_text(cell))
+        return f"19{iso[2:]}" if iso and is_unborn else iso
 
     ordered = {text: readings.by_order for text, readings in found.items() if readings.names_order}
     if options.date_order or not ordered:

@@ -25,6 +25,9 @@ _PUNCTUATION = ";,"
 _NO_SEPARATOR = "\x1f"
 _FEWEST_LETTERS = 4
 """A guess at an encoding is trusted if it rests on so many different letters."""
+_NOT_WINDOWS = re.compile(r"[A-Za-z][\x81\x8d\x8f\x90\x9d†‡ˆ‰ƒ„‚Ÿ][a-z]|[a-z]Ž")
+"""What becomes of letters from an old Mac or from DOS, which are never guessed."""
+_NAME_OF_A_COLUMN = re.compile(r"(full |customer )?name|(postal )?address|location", re.IGNORECASE)
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 500_000
 _OLD_END_OF_FILE = b"\x1a"
@@ -81,7 +84,7 @@ def _encoding_of(data: bytes, notes: list[str]) -> str:
         raise _not_text()
     if not encoding.startswith("utf") and (letters := set(re.findall(r"[^\0-\x7f]", text[:_SAMPLE_CHARACTERS]))):
         word = quote(re.search(r"\w*[^\0-\x7f]\w*", text)[0])  # type: ignore[index]
-        if encoding != "cp1252" and len(letters) < _FEWEST_LETTERS:
+        if _NOT_WINDOWS.search(text, 0, _SAMPLE_CHARACTERS) if encoding == "cp1252" else len(letters) < _FEWEST_LETTERS:
             raise ambiguous(f"the file does not show how its letters are stored, as in {word}; set “Encoding”")
         notes.append(f"The file was read as {encoding}. If {word} or other words look wrong, set “Encoding”.")
     return encoding
@@ -139,7 +142,8 @@ def _is_one_column(rows: list[Row], sign: str, sample: list[str]) -> bool:
     if is_header := names_columns(top.cells, below):
         return False
     # People put a space after punctuation, and programs put none after a separator.
-    if sum(f"{sign} ".join(row.cells).strip() in lines for row in parted) * 2 < len(parted):
+    is_unspaced = sum(f"{sign} ".join(row.cells).strip() in lines for row in parted) * 2 < len(parted)
+    if is_unspaced and not _NAME_OF_A_COLUMN.fullmatch(rows[0].cells[0].strip()):
         return names_columns(top.cells[:1], below) is False
     # Sizes or weeks can name columns, however much they look like the numbers below them.
     if is_header is None or (width > 2 and all(map(looks_like_number, top.cells[1:]))):

@@ -35,7 +35,20 @@ def split_header(rows: Iterator[Row], options: Options, notes: list[str]) -> tup
     below = sample[at + 1 :]
     if len(below) > 1 and gives_units(below[0].cells, [row.cells for row in below[1:]]):
         notes.append(f"Row {below.pop(0).number} gives the units of the columns, and was left out.")
-    return [" ".join(as_text(cell).split()) for cell in sample[at].cells], chain(below, rows)
+    return [" ".join(as_text(cell).split()) for cell in sample[at].cells], _without_repeats(
+        sample[at], chain(below, rows), notes
+    )
+
+
+def _without_repeats(header: Row, rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
+    """Reports repeat their header on each page, and so do files that were joined."""
+    can_repeat, is_noted = len(_filled(header)) > 1 and not _is_data(header), False
+    for row in rows:
+        if row.cells != header.cells or not can_repeat:
+            yield row
+        elif not is_noted:
+            is_noted = True
+            notes.append(f"Row {row.number} repeats the header. It was left out, as is every such row.")
 
 
 def loosely(name: str) -> str:

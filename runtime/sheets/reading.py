@@ -8,12 +8,12 @@ from msgspec import Raw
 from runtime.engine.batching import batched
 from runtime.engine.errors import TooLarge
 from runtime.engine.formulas.fields import nearest
-from runtime.engine.values import MAX_JSON_BYTES, Value, dump_json, quote, shorten
+from runtime.engine.values import MAX_JSON_BYTES, Value, counted, dump_json, quote, shorten
 from runtime.sheets.columns import Column, misfits_by_row, typed_columns
 from runtime.sheets.delimited import delimited_rows
 from runtime.sheets.header import loosely, split_header
 from runtime.sheets.options import MAX_COLUMNS, Options, Row, too_many_rows, unreadable
-from runtime.sheets.totals import ends_in_total
+from runtime.sheets.totals import total_rows
 from runtime.sheets.workbooks import is_workbook, workbook_rows
 
 _ROWS_AT_ONCE = 500
@@ -31,10 +31,12 @@ def read_table(data: bytes, options: Options) -> bytes:
     row_numbers = _fill(columns, islice(rows if from_workbook else _no_wider(rows, header), options.max_rows), header)
     if next(rows, None):
         notes.append(f"Only the first {len(row_numbers):,} rows are read here. A run reads them all.")
-    elif not options.keep_total and ends_in_total(list(columns.values())):
-        notes.append(f"Row {row_numbers.pop()} is the total of the rows above it, and was left out.")
-        for column in columns.values():
-            column.cells.pop()
+    elif not options.keep_total and (totals := total_rows(list(columns.values()))):
+        notes.append(f"Row {row_numbers[-1]} is the total of the rows above it, and was left out.")
+        if len(totals) > 1:
+            notes.append(f"Also left out: {counted(len(totals) - 1, 'row')} of subtotals.")
+        for listed in (row_numbers, *(column.cells for column in columns.values())):
+            listed[:] = [cell for at, cell in enumerate(listed) if at not in totals]
     kept = [column for at, column in columns.items() if header[at] or column.cells.count("") < len(column.cells)]
     names = [column.name for column in kept]
     cells = typed_columns(kept, row_numbers, options, notes, from_workbook=from_workbook)

@@ -301,6 +301,23 @@ def test_a_last_row_is_left_out_only_if_it_adds_up():
     assert len(read("firm,n\nEsso,1\nShell,2\nTotal,3\n", keep_total=True)) == 3
 
 
+def test_a_reports_subtotals_and_repeated_headers_are_no_rows():
+    report = "firm,n\nA,3.33\nB,3.33\nNorth Total,6.67\nfirm,n\nC,1\nD,2\nSouth Total,3\nGrand Total,9.67\n"
+    assert [row["firm"] for row in read(report)] == ["A", "B", "C", "D"]
+    assert len(read("firm,n\nEsso,1\nShell,2\nTotal Energies,3\n")) == 3
+
+
+def test_what_only_looks_like_money_or_a_number_stays_text_and_nobody_is_born_in_the_future():
+    assert column("CAD100", "CAD-2") == ["CAD100", "CAD-2"]
+    assert column("1.10", "2.20", name="Artikelnummer") == ["1.10", "2.20"]
+    assert column("13.03.49", "01.07.05", name="Date of birth") == ["1949-03-13", "2005-07-01"]
+
+
+def test_a_mac_file_and_a_column_of_names_are_asked_about():
+    assert "set “Encoding”" in refusal(read, "name\nMüller\nKöln\n".encode("mac-roman"))
+    assert "set “Header row”" in refusal(read, "Name\nSmith,John\nDoe,Jane\n")
+
+
 def test_the_header_can_be_chosen_or_absent():
     text = "Who,,Money\nfirst,last,due\nAda,King,3\n"
     assert "set “Header row”" in refusal(read, text)
