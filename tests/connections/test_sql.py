@@ -55,6 +55,8 @@ def test_a_value_is_stored_as_it_is_with_or_without_quotes_around_its_formula(sq
         ("name = '{{ payload }}'", "' OR '1'='1", []),
         ("name LIKE '%{{ payload }}%' -- isn't {{ payload }}\n", "'N", [2]),
         ("name LIKE 'A%' /* ' */ AND id = {{ payload }}", "1", [1]),
+        ("name LIKE '%{{ payload }}%'", "A_a", []),
+        ("name LIKE '{{ payload }}'", "A_a", [1]),
         ("id IN ({{ payload }})", [1, "3"], [1, 3]),
         ("name NOT IN {{ payload }}", ["Ada", SNEAKY], [2, 3]),
         ("id IN ({{ payload }})", [], []),
@@ -146,6 +148,13 @@ def test_a_time_with_a_zone_is_stored_and_compared_as_its_instant_and_stays_as_i
         == 0
     )
     assert sql("UPDATE people SET seen = {{ now() }}, born = {{ now() }}", action="change")["changed"] == 4
+
+
+def test_postgresql_is_not_left_to_guess_day_and_month(sql, server):
+    if server.is_mysql:
+        pytest.skip("MySQL takes no date that begins with the day.")
+    assert sql("SELECT id FROM people WHERE born > {{ payload }}", "31.12.1999") == [{"id": 3}]
+    assert "could be" in sql("UPDATE people SET born = {{ payload }}", "03.04.2030", action="change")["message"]
 
 
 def test_a_list_is_an_array_where_postgresql_wants_one_and_json_elsewhere(sql, server):

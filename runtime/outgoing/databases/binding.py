@@ -32,6 +32,9 @@ _VALUE = re.compile(
     |(?P<array>\b(?:any|all)\s*\(\s*)?\0""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LIKE = re.compile(r"\bi?like\s*$", re.IGNORECASE)
+_OWN_ESCAPE = re.compile(r"\s*escape\b", re.IGNORECASE)
+_WILDCARD = re.compile(r"[%_\\]")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "%": "\\%", "_": "\\_"}
 
 
@@ -72,6 +75,9 @@ def bind(texts: list[str], values: list[Value], *, is_mysql: bool) -> Statement:
         statement.sql += _VALUE.sub(lambda found: _bound(found, left.pop(), statement), code)
         if token:
             held = [left.pop() for _ in range(token[0].count(_HOLE))]
+            is_pattern = bool(held and _LIKE.search(code[-40:]) and not _OWN_ESCAPE.match(source, token.end()))
+            if is_pattern and "%" in token[0]:  # The wildcards are typed, so the data's _ and % are only text.
+                held = [_WILDCARD.sub(r"\\\g<0>", as_text(value)) for value in held]
             statement.sql += _quoted(token, held, statement) if held else token[0]
             position = token.end()
     if ";" in statement.words.strip().rstrip("; \t\r\n"):

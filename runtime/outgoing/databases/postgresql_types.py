@@ -10,23 +10,36 @@ import psycopg
 from psycopg import errors
 from psycopg.types.numeric import Int4, Int8
 
+from runtime.engine.formulas.comparing import iso_date
+from runtime.engine.formulas.spelling.dates import readings
 from runtime.engine.values import Value, as_text
 from runtime.outgoing.databases.binding import Array, Statement
 
 _TYPE_NAMES = {bool: "boolean", Int4: "integer", Int8: "bigint", int: "numeric", Decimal: "numeric"}
-_ARRAYS_AMONG = """SELECT place - 1
+_CATEGORIES = """SELECT place - 1, typcategory::text
 FROM pg_prepared_statements, unnest(parameter_types) WITH ORDINALITY AS given (type, place), pg_type
-WHERE name = %s AND pg_type.oid = given.type AND typcategory = 'A'"""
+WHERE name = %s AND pg_type.oid = given.type"""
+_ARRAY, _DATE = "A", "D"
 
 
 async def with_types(database: psycopg.AsyncConnection[Any], statement: Statement) -> tuple[bytes, list[Any]]:
     """The SQL and its parameters. A list is an array where the server wants one, and JSON elsewhere."""
     values, casts = list(map(_sized, statement.parameters)), [""] * len(statement.parameters)
-    arrays = await _places_of_arrays(database, statement, values, casts)
+    categories = await _categories(database, statement, values, casts)
     for place, value in enumerate(values):
         if isinstance(value, list):
-            values[place] = _members(value) if isinstance(value, Array) or place in arrays else as_text(value)
+            values[place] = (
+                _members(value) if isinstance(value, Array) or categories.get(place) == _ARRAY else as_text(value)
+            )
+        elif categories.get(place) == _DATE and isinstance(value, str):
+            values[place] = _unmistakable(value)
     return statement.with_casts(casts), values
+
+
+def _unmistakable(day: str) -> str:
+    """The server would read 03.04.2030 by its own order of day and month, without a word."""
+    found = readings(day.strip())
+    return iso_date(day) if found and found.names_order else day
 
 
 def _sized(value: Value) -> Any:
@@ -41,10 +54,10 @@ def _members(listed: list[Value]) -> list[Any]:
     return [_members(one) if isinstance(one, list) else None if one is None else as_text(one) for one in listed]
 
 
-async def _places_of_arrays(
+async def _categories(
     database: psycopg.AsyncConnection[Any], statement: Statement, values: list[Any], casts: list[str]
-) -> list[int]:
-    """Asks the server, without carrying anything out. Fills in `casts` where a parameter's place gives it no type.
+) -> dict[int, str]:
+    """The kind of type that the server wants in each place. Fills in `casts` where a place gives its value none.
 
     Empty if the statement cannot be prepared, and then running it says what is wrong.
     """
@@ -56,15 +69,15 @@ async def _places_of_arrays(
             async with database.transaction():
                 # Binary results need the extended protocol, in which the server takes one statement only.
                 await database.execute(preparing, binary=True)
-                places = await (await database.execute(_ARRAYS_AMONG, [name])).fetchall()
+                places = await (await database.execute(_CATEGORIES, [name])).fetchall()
                 await database.execute(f"DEALLOCATE {name}".encode())
         except (errors.ProgrammingError, errors.NotSupportedError) as error:
             if not (wanted := {place: cast for place, cast in _casts_for(error, values) if not casts[place]}):
                 break
             casts[:] = [wanted.get(place, cast) for place, cast in enumerate(casts)]
         else:
-            return [place for (place,) in places]
-    return []
+            return dict(places)
+    return {}
 
 
 def _casts_for(error: psycopg.Error, values: list[Any]) -> Iterator[tuple[int, str]]:
