@@ -9,7 +9,21 @@ from pathlib import Path
 from tests.support.approvals import approval
 from tests.support.connections import connect
 from tests.support.files import upload
-from tests.support.flows import each, flow, log, memory, node, post, set_, start, stop, sub_flow, terminate, wait
+from tests.support.flows import (
+    each,
+    flow,
+    log,
+    memory,
+    node,
+    notify,
+    post,
+    set_,
+    start,
+    stop,
+    sub_flow,
+    terminate,
+    wait,
+)
 from tests.support.installation import Installation
 from tests.support.service import Service
 from tests.support.tables import make_table
@@ -17,6 +31,7 @@ from tests.support.waiting import until
 
 STORED = Path(__file__).with_name("stored")
 SIGNING_SECRET = "kept-through-every-upgrade"
+TYPED_KEY = "k9Zt4mQ7xWb2Lr8VnC3pHs6d"
 RUN_FIELDS = ("status", "message", "code", "endedBy", "nodeId", "input", "output", "nodeExecutions", "endedAt")
 STEP_FIELDS = ("nodeId", "port", "input", "output")
 TIMER_SECONDS = 40
@@ -94,9 +109,63 @@ def waiting_runs(circus, charge):
     ]
 
 
+class Bank:
+    """It refuses what is in `refused`, and lists its orders as `orders` has them."""
+
+    def __init__(self):
+        self.refused, self.orders = [], [1, 2, 3]
+
+    def answer(self, received):
+        if (received.path, received.body) in self.refused:
+            return 503
+        return self.orders if received.path == "/orders" else {"receipt": "R-1"}
+
+
+def failed_runs(circus, bank, connection, chat_url):
+    """Each with the calls that are left to make."""
+
+    def call(path, body=None, method="POST"):
+        return node("HTTP_REQUEST", method=method, url=path, json=body, connection=connection)
+
+    steps = {"list": call("/orders", method="GET"), "loop": each("{{ payload.body }}"), "t": terminate()}
+    steps["pay"] = call("/pay", "{{ loop.item }}")
+    paying = "start > list > loop:each > pay; pay:error > t; loop:done > end"
+    bank.refused = [("/pay", 2), ("/ship", "R-1")]
+    mark, tell = call("/mark", "{{ loop.item }}", "PUT"), notify(chat_url)
+    marking = circus.run(flow(f"{paying}; pay > mark > loop; list > tell", **steps, mark=mark, tell=tell))
+    reordered = circus.run(flow(f"{paying}; pay > loop", **steps))
+    bank.orders = [3, 2, 1]
+    circus.retry(reordered)
+    table = make_table(circus, {"Name": "text"}, name="Welcomed")
+    ship = call("/ship", "R-1")
+    welcome = flow(
+        "start > find:missing > add > ship > end; ship:error > t; find:found > end",
+        find=node("FIND_ROWS", table=table, where={"Name": "Ada"}, take="first"),
+        add=node("ADD_ROWS", table=table, fields={"Name": "Ada"}),
+        ship=ship,
+        t=terminate(),
+    )
+    child = flow("start > pay > ship > end; ship:error > t", pay=call("/pay", "{{ uuid() }}"), ship=ship, t=terminate())
+    sub = sub_flow(circus.publish(child)) | {"retry": {"attempts": 2, "waitSeconds": 0}}
+    calling = flow(
+        "start > count > sub:success > end; sub:failure > t",
+        count=memory("add", "persist", value=1),
+        sub=sub,
+        t=terminate("Down"),
+    )
+    return {
+        marking["id"]: [["/pay", 2], ["/mark", 2], ["/pay", 3], ["/mark", 3]],
+        reordered["id"]: [["/pay", 2]],
+        circus.run(welcome)["id"]: [["/ship", "R-1"]],
+        circus.run(calling)["id"]: [["/ship", "R-1"]],
+    }
+
+
 def store(release):
-    with closing(Installation("memory")) as circus, closing(Service(lambda _: {"receipt": "R-1"})) as bank:
-        charge = post("/charge", connection=connect(circus, "bearer", address=bank.url, token="the-bank-token"))
+    with closing(Installation("memory")) as circus, closing(Service((bank := Bank()).answer)) as served:
+        connection = connect(circus, "bearer", address=served.url, token="the-bank-token")
+        charge = post("/charge", connection=connection)
+        keyed = circus.publish(flow("start > call > end", call=post(f"https://chat.example/hooks/{TYPED_KEY}")))
         signature = {"sender": "github", "secret": SIGNING_SECRET}
         hooked = circus.publish(flow("start > end", start=start(webhook={"signature": signature})))
         ended = {run["id"]: history_of(circus, run["id"]) for run in ended_runs(circus, charge)}
@@ -106,6 +175,9 @@ def store(release):
             "token": circus.token,
             "webhook": hooked["webhookUrl"].removeprefix(circus.url),
             "ended": ended,
+            "failed": failed_runs(circus, bank, connection, served.url),
+            "connection": connection,
+            "keyed": keyed["id"],
             "waiting": {run["id"]: output for run, output in waiting},
             "timersDueAt": time.time() + TIMER_SECONDS,
         }

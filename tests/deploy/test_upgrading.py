@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.deploy.storing import SIGNING_SECRET, STORED, history_of
+from tests.deploy.storing import SIGNING_SECRET, STORED, TYPED_KEY, Bank, history_of
 from tests.support.approvals import answer
 from tests.support.client import request
 from tests.support.manual import commands, follow
@@ -41,7 +41,7 @@ def upgraded(installation, release, size):
 
 
 @pytest.mark.parametrize(("release", "size"), [*((each, "memory") for each in RELEASES), (RELEASES[0], "postgres")])
-def test_an_upgrade_keeps_history_and_secrets_and_waiting_runs_go_on(installation, release, size):
+def test_an_upgrade_keeps_history_and_secrets_and_waiting_runs_go_on(installation, service, release, size):
     known = json.loads((STORED / f"{release}.json").read_text())
     if time.time() < known["timersDueAt"]:
         pytest.skip("This machine's clock is behind the stored timers.")
@@ -58,6 +58,19 @@ def test_an_upgrade_keeps_history_and_secrets_and_waiting_runs_go_on(installatio
 
     (failed,) = (run_id for run_id, run in known["ended"].items() if run["status"] == "failed_transient")
     assert circus.retry({"id": failed})["message"] == "Receipt R-1"
+
+    bank, connection = service(Bank().answer), f"connections/{known['connection']}/"
+    circus.expect(
+        200, "PUT", connection, circus.get(connection) | {"settings": {"address": bank.url, "token": "new-token"}}
+    )
+    for run_id, left in known["failed"].items():
+        bank.received.clear()
+        assert circus.retry({"id": run_id})["status"] == "success"
+        assert [[call.path, call.body] for call in bank.received] == left
+
+    with circus.database() as database:
+        versions = database.execute("SELECT file FROM runtime_version").fetchall()
+    assert TYPED_KEY not in str([versions, circus.get(f"flows/{known['keyed']}/")])
 
     body = b'{"note": "after the upgrade"}'
     signed = {"X-Hub-Signature-256": f"sha256={hmac.new(SIGNING_SECRET.encode(), body, 'sha256').hexdigest()}"}
