@@ -2,6 +2,7 @@ import asyncio
 import random
 import re
 import time
+import zlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,6 +22,7 @@ from tests.support.waiting import until
 SENDERS = 8
 RUNS_A_SECOND = 40
 STUCK_SECONDS = 60
+REFUSED_ONE_IN = 20
 
 
 class Storm:
@@ -29,7 +31,8 @@ class Storm:
         self.database_url = postgres.new_database()
         urls = {"DATABASE_URL": self.database_url, "REDIS_URL": self.redis.url}
         self.circus = Installation("postgres", environment=urls, start=False)
-        self.shop = Service(lambda _: asyncio.sleep(0.03, {}))
+        self.shop = Service(self._answer)
+        self.charges, self.refused, self.doubts = Counter(), set(), Counter()
         self.ports = [self.circus.port, free_port()]
         self.webs = [self.circus.spawn("web", "--port", str(port)) for port in self.ports]
         self.workers = [self.circus.spawn("worker") for _ in range(2)]
@@ -38,6 +41,15 @@ class Storm:
     def close(self):
         for close in (self.circus.close, self.shop.close, self.redis.stop):
             close()
+
+    def _answer(self, received):
+        """Some charges are refused once, so that many runs fail halfway and have to be carried on."""
+        if received.method == "POST":
+            if received.body not in self.refused and zlib.crc32(received.body.encode()) % REFUSED_ONE_IN == 0:
+                self.refused.add(received.body)
+                return 503
+            self.charges[received.body] += 1
+        return asyncio.sleep(0.03, {})
 
     def blow(self, count):
         """Every kind of fault happens at least once, while runs keep coming. Returns the damage."""
@@ -59,16 +71,33 @@ class Storm:
                     self.say(f"{sum(sent.done() for sent in sending)} runs accepted: {fault.__name__}")
                     fault()
                     self._look()
+                    self._carry_on()
         self._settle()
         return self._damage({sent.result() for sent in sending}, count)
 
     def _settle(self):
         """However long the queue is, runs are stuck only once none has ended for a while."""
         ended, ended_at = 0, time.monotonic()
-        while self._look() and time.monotonic() - ended_at < STUCK_SECONDS:
+        while self._look() + self._carry_on() and time.monotonic() - ended_at < STUCK_SECONDS:
             if len(self.endings_seen) > ended:
                 ended, ended_at = len(self.endings_seen), time.monotonic()
             time.sleep(1)
+
+    def _carry_on(self):
+        """As a person does who accepts every doubt. Returns how many runs have failed and are yet to succeed."""
+        failed = self._rows(
+            """SELECT latest.id::text, json::json->>'number' FROM (
+                SELECT DISTINCT ON (COALESCE(first_try_id, id)) id, status FROM runtime_run WHERE parent_id IS NULL
+                ORDER BY COALESCE(first_try_id, id), id DESC
+            ) latest JOIN runtime_runinput ON run_id = latest.id WHERE status LIKE 'fail%'"""
+        )
+        for run_id, number in failed:
+            with suppress(OSError, HTTPException):
+                status, answer = self.circus.call("POST", f"runs/{run_id}/carry-on/", {})
+                if status == 409 and "doubts" in answer:
+                    self.doubts[number] += len(answer["doubts"])
+                    self.circus.call("POST", f"runs/{run_id}/carry-on/", {"accepted": answer["doubts"]})
+        return len(failed)
 
     def _publish(self):
         def charge(what):
@@ -154,20 +183,21 @@ class Storm:
 
     def _damage(self, accepted, count):
         stuck = self._look()
-        parents = self._rows(
-            "SELECT id::text, status, message, node_executions FROM runtime_run WHERE parent_id IS NULL"
-        )
-        charges = Counter(received.body for received in self.shop.received if received.method == "POST")
+        tries = self._rows("SELECT id::text, first_try_id, message FROM runtime_run WHERE parent_id IS NULL")
+        first_tries = {run_id for run_id, first_try_id, _ in tries if first_try_id is None}
         ((counted,),) = self._rows("SELECT value::integer FROM runtime_memoryentry")
-        endings = Counter(message for _, _, message, _ in parents)
-        self.say(f"{len(parents)} runs, {len(charges)} unsafe calls, endings: {dict(endings)}")
+        endings, repeats = Counter(message for *_, message in tries), Counter()
+        for charge, times in self.charges.items():
+            repeats[charge.split()[0]] += times - 1
+        self.say(f"{len(tries)} tries, {self.doubts.total()} doubts, {len(self.charges)} unsafe calls: {dict(endings)}")
         return {
-            "lost": len(accepted - {run_id for run_id, *_ in parents}),
+            "lost": len(accepted - first_tries),
             "stuck": stuck,
-            "unsafe calls repeated": charges.total() - len(charges),
+            "never finished": count - endings["Done"],
+            "unsafe calls repeated without a doubt": (repeats - self.doubts).total(),
+            "unsafe calls skipped": 3 * count - len(self.charges),
             "endings changed": len(self.endings_changed),
-            "events run twice": len(parents) - count,
-            "counted wrongly": abs(counted - sum(executions > 1 for *_, executions in parents)),
-            "successes without their calls": max(3 * endings["Done"] - len(charges), 0),
+            "events run twice": len(first_tries) - count,
+            "counted wrongly": abs(counted - count),
             "faults logged": len(self._faults_logged()),
         }
