@@ -14,6 +14,7 @@ from runtime.engine.steps import Steps
 from runtime.engine.values import Value, as_text, load_json
 from runtime.models import Run
 from runtime.nodes.sub_flow import SubFlow
+from runtime.outgoing.addresses import summary_as_shown
 from runtime.plans import plan_of_version
 from runtime.requests import revealed_request
 from runtime.store.chunks import bodies_of
@@ -129,7 +130,7 @@ class History:
             "state": "failed" if error else "open" if kind == records.OPEN and outcome == step else "done",
             "error": self._masked(error),
             "passes": passes[::-1],
-            "note": self._masked(data) if kind == records.OPEN and isinstance(data, str) else None,
+            "note": self._masked(summary_as_shown(data)) if kind == records.OPEN and isinstance(data, str) else None,
         }
 
     def detail(self, step: int) -> dict[str, Value]:

@@ -24,6 +24,7 @@ from runtime.engine.decisions import Decisions
 from runtime.engine.journal import Journal
 from runtime.engine.machine import Machine
 from runtime.engine.plan import Plan
+from runtime.engine.recall import Recall
 from runtime.engine.retry_machine import RetryMachine, keys_rows
 from runtime.engine.scope import Scope
 from runtime.engine.stored_values import NotRead
@@ -79,7 +80,7 @@ class Carriage:
         self.share = Share(surroundings.memory, surroundings.turn, self.allowance)
         self._request, self._redactor = revealed_request(ticket.context, plan)
         self._committed_at = self._active_at = time.monotonic()
-        self._is_resumed = self._has_slow_steps = False
+        self._is_resumed = self._is_weighed = self._has_slow_steps = False
 
     def nudge(self) -> None:
         if self._is_resumed:
@@ -110,7 +111,7 @@ class Carriage:
         if not parked:
             await self._replay(await self._new_journal(), 0)
         self.effects = Effects(ticket, self.journal, self.allowance, self.share, self.plan.redactor, hosts)
-        self._is_resumed = True
+        self._is_resumed, self._is_weighed = True, bool(parked) or not self._is_heavy
         self.allowance.newly_used(self.machine.scope)  # That is on the tabs already.
         if ticket.lost_workers:
             self.machine.scope.log(None, "The run lost its worker, and goes on from its last recorded step.", "warning")
@@ -133,9 +134,9 @@ class Carriage:
         decisions = Decisions(ticket.flow_id, ticket.context.get("decisions", {}))
         moved = None if ticket.last_seq else next(decisions.undecided_moves(course, plan), None)
         decisions.apply(course, plan)
-        machine = RetryMachine(plan, scope, allowance.executions, course, decisions, ticket.facts_of)
+        machine = RetryMachine(scope, allowance.executions, Recall(plan, course, decisions), ticket.facts_of)
         if moved:
-            node = moved[0].plan.nodes[moved[0].node_id]
+            node = moved[0].node
             stop = endings.needs_decision(node, f"was done in an earlier try, but {moved[1]}")
             machine.halt(replace(stop, node_id=plan.starts[0].node_id))
         return Journal(machine)
@@ -170,7 +171,8 @@ class Carriage:
     def _advance(self, seconds: float) -> bool:
         self.effects.record_results()
         is_at_rest = self.journal.advance(seconds)
-        self.journal.weigh(at_once=self.share.has_grown)
+        self.journal.weigh(at_once=self.share.has_results or not self._is_weighed)
+        self._is_weighed = True
         return is_at_rest
 
     def _advance_a_slice(self) -> bool:
@@ -216,7 +218,7 @@ class Carriage:
         while self.journal.wanted_runs:
             assert isinstance(self.machine, RetryMachine)
             reading = partial(course_of, UUID(self.journal.wanted_runs.pop()), self.plan)
-            self.machine.bring_along(await patiently(read_at_length, reading))
+            self.machine.recall.bring_along(await patiently(read_at_length, reading))
 
     async def _compute(self) -> bool:
         """Go on until the next commit is due. True if the machine came to rest before that."""

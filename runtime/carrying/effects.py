@@ -130,7 +130,7 @@ class Effects:
         return Attempt(key, hosts, task.node.idle_seconds, site, secrets, purse=self._purse, show=show, resources=share)
 
     def _key_of(self, number: int) -> str:
-        return f"{self.ticket.id}-{number}"
+        return self.journal.idempotency_keys.get(number) or f"{self.ticket.id}-{number}"
 
     def _show(self, task: Task, text: str | None) -> None:
         masked = text and self._webhook_redactor.text(self.redactor.text(text))

@@ -76,7 +76,9 @@ class MemoryBudget:
             first_of_a_flow = (request for request in in_turn if request.share.flow_turn not in flows)
             room_bytes = self._limit_bytes * _ROOM_FOR_OTHER_FLOWS - used_bytes
             chosen = next((request for request in first_of_a_flow if request.size_bytes <= room_bytes), None)
-            is_stuck = all(share in waiting and not share.reserved_bytes for share in self._sizes)
+            is_stuck = all(
+                share in waiting and not (share.reserved_bytes or share.has_results) for share in self._sizes
+            )
             if is_stuck or used_bytes + in_turn[0].size_bytes <= self._limit_bytes:
                 chosen = in_turn[0]
             if chosen is None:
@@ -94,16 +96,16 @@ class Share:
     def __init__(self, budget: MemoryBudget, flow_turn: asyncio.Lock, allowance: Allowance) -> None:
         self._budget, self.flow_turn, self._allowance = budget, flow_turn, allowance
         self._held_bytes = self.reserved_bytes = self.peak_bytes = 0
-        self.has_grown = False
-        """It has loaded data that is yet to be weighed."""
+        self.has_results = False
+        """A call has brought large data, which the run is yet to take in and weigh."""
         self._is_closed = False
 
     @property
     def size_bytes(self) -> int:
         return 0 if self._is_closed else self._held_bytes + self.reserved_bytes
 
-    def set_held(self, size_bytes: int) -> None:
-        was_large, self._held_bytes, self.has_grown = self.size_bytes > LARGE_BYTES, size_bytes, False
+    def set_held(self, size_bytes: int, *, has_results: bool = False) -> None:
+        was_large, self._held_bytes, self.has_results = self.size_bytes > LARGE_BYTES, size_bytes, has_results
         if was_large or size_bytes > LARGE_BYTES:
             self.peak_bytes = max(self.peak_bytes, size_bytes)
             self._budget.note(self)
@@ -112,10 +114,9 @@ class Share:
         with self._allowance.paused():
             await self._budget.reserve(self, size_bytes)
 
-    def take_in(self, reserved_bytes: int) -> None:
+    def take_in(self, reserved_bytes: int, *, is_result: bool = False) -> None:
         self.reserved_bytes -= reserved_bytes
-        self.set_held(self._held_bytes + reserved_bytes)
-        self.has_grown = True
+        self.set_held(self._held_bytes + reserved_bytes, has_results=is_result or self.has_results)
 
     async def grow(self, size_bytes: int) -> None:
         if size_bytes > LARGE_BYTES:
@@ -148,7 +149,8 @@ class CallShare:
         self._share, self._reserved_bytes = share, 0
 
     async def make_room(self, size_bytes: int) -> None:
-        self.close()  # Or it would wait for the memory that it holds itself.
+        self._share.take_in(self._reserved_bytes)  # Or it would wait for the memory that it holds itself.
+        self._reserved_bytes = 0
         await self._share.reserve(size_bytes)
         self._reserved_bytes = size_bytes
 
@@ -157,5 +159,4 @@ class CallShare:
 
     def close(self) -> None:
         if self._reserved_bytes:
-            self._share.take_in(self._reserved_bytes)
-            self._reserved_bytes = 0
+            self._share.take_in(self._reserved_bytes, is_result=True)

@@ -24,7 +24,7 @@ START = "start"  # the time, the effect's `Mark` unless it is a wait, and what a
 REUSE = "reuse"  # the effect's `Mark` unless it is a wait. The result that follows is an earlier try's
 DONE = "done"  # the number of its result among the values (from their end if negative), and the time
 FAIL = "fail"  # its error, and the time
-DOUBT = "doubt"  # what the step would have sent, had a retry not stopped there for a person to decide
+DOUBT = "doubt"  # the `Stop` at which a retry ended for a person to decide. Its number is 0
 
 
 class Body(msgspec.Struct, omit_defaults=True):

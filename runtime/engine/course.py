@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from runtime.engine.marks import CHANGE, CLAIM, RUN
-from runtime.engine.plan import Plan
+from runtime.engine.marks import CHANGE, CLAIM, REPEATABLE, RUN
+from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.positions import Position
 from runtime.engine.values import Value
 
@@ -22,12 +22,19 @@ class RecordedEffect:
     """Gives its result or its StepError. None if it was cut off."""
     has_failed: bool = False
     has_changed: bool = False
+    is_unsure: bool = False
+    """It may have acted without succeeding."""
+    was_refused: bool = False
+    """The other side answered that the request was at fault."""
     is_complete: bool = True
     """False for a RUN whose work may go further in a retry."""
     earlier: Value = None
+    flow_id: str | None = None
+    """That of the sub flow which a RUN started."""
     is_format_1: bool = False
     is_checked: bool = False
     """In format 1, its request must be the very same: its position is not enough to know it by."""
+    is_set_aside: bool = False
     is_kept: bool = False
 
 
@@ -41,6 +48,15 @@ class RecordedStep:
     """Without its waits."""
     drawn: list[Value] = field(default_factory=list)
     pass_keys: list[str] | None = None
+    summary: str = ""
+    """What it sent, if that was unsafe."""
+    load_payload: Callable[[], Value] | None = None
+    load_output: Callable[[], Value] | None = None
+    load_items: Callable[[], list[Value]] | None = None
+    """Gives the list of the innermost For Each around it."""
+    item_index: int = 0
+    is_keyed: bool = False
+    """It was in a pass for a row with a lasting key."""
     order: tuple[int, int] = (0, 0)
     has_succeeded: bool = False
     is_held: bool = False
@@ -56,6 +72,10 @@ class RecordedStep:
     """For each kind, where in `by_kind` its last change stands."""
 
     @property
+    def node(self) -> PlannedNode:
+        return self.plan.nodes[self.node_id]
+
+    @property
     def changes(self) -> int:
         return sum(effect.has_changed for effect in self.effects)
 
@@ -64,8 +84,37 @@ class RecordedStep:
         return any(effect.has_changed for effect in self.effects)
 
     @property
+    def is_unsure(self) -> bool:
+        return any(effect.is_unsure for effect in self.effects)
+
+    @property
     def is_kept(self) -> bool:
-        return self.is_held or self.has_changed
+        return self.is_held or self.has_changed or self.may_have_acted
+
+    @property
+    def may_have_acted(self) -> bool:
+        return any(effect.is_unsure and not effect.was_refused for effect in self.effects)
+
+    @property
+    def holds_its_way(self) -> bool:
+        """The steps before it must give the same results again."""
+        is_repeatable = any(effect.kind == REPEATABLE and not effect.has_failed for effect in self.effects)
+        return not self.is_doomed and (self.has_changed or self.may_have_acted or is_repeatable)
+
+    @property
+    def name(self) -> str:
+        """Tells it from its node's other steps."""
+        return f"{self.node_id} {self.order[0]:x} {self.order[1]}"
+
+    @property
+    def can_be_confirmed(self) -> bool:
+        kind = self.node.kind
+        return self.effects[-1].kind == CHANGE and (kind.passes_on or kind.result_if_confirmed is not None)
+
+    def confirm(self) -> None:
+        """A person has found that its unsure call did take effect."""
+        effect, result = self.effects[-1], self.node.kind.result_if_confirmed
+        effect.load, effect.has_changed, effect.has_failed, effect.is_unsure = lambda: result, True, False, False
 
     @property
     def has_failed(self) -> bool:
@@ -109,8 +158,10 @@ class Course:
     steps: dict[Position, RecordedStep] = field(default_factory=dict)
     has_work_left: bool = False
     """The latest try was cut off, or ended after a step that a retry makes afresh."""
-    doubts: list[tuple[str, str]] = field(default_factory=list)
-    """Where the latest try stopped for a person: the node, and what it would have sent."""
+    stops: list[list[Value]] = field(default_factory=list)
+    """Where the latest try stopped for a person."""
+    takes_other_routes: bool = False
+    """A failure that the flow went on from is tried again, so steps that were done after it may not be reached."""
     changed_rows: set[str | None] = field(default_factory=set)
     """The keys of the rows for which one of its own tries made a change."""
     by_request: dict[tuple[str, str | None], list[RecordedEffect]] = field(default_factory=dict)

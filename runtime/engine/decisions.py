@@ -8,9 +8,9 @@ from runtime.engine.course import Course, RecordedStep
 from runtime.engine.plan import Plan
 from runtime.engine.positions import lost_positions
 
-Matter: TypeAlias = Literal["again", "failed", "moved", "other_data"]
-"""A step that is asked again; a failure that the flow went on from; a done step that has lost its position; or one that
-would now be about other data."""
+Matter: TypeAlias = Literal["again", "unsure", "failed", "moved", "other_data"]
+"""A step that is asked again; a call that may have acted; a failure that the flow went on from; a done step that has
+lost its position; or one that would now be about other data."""
 
 BY_PERSON = "byPerson"
 
@@ -40,6 +40,9 @@ class Decisions:
             if step.is_held_failure:
                 chosen = self.about("failed", step.node_id)
                 step.is_held = not (tries_failures if chosen is None else chosen)
+                course.takes_other_routes |= not step.is_held
+            elif step.is_unsure and self.about("unsure", step.name) is False and step.can_be_confirmed:
+                step.confirm()
             for effect in step.effects:
                 effect.is_checked |= asks_again or step.plan is not target
             step.choose_kept()

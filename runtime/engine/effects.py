@@ -34,8 +34,8 @@ class Call:
     """Without this, a retry of the run makes even an unsafe call again: the node itself sees to what was done."""
     before_repeating: Callable[[StepError], None] | None = None
     """Told of a failed attempt that the node will not see, because another follows."""
-    changes: bool = False
-    """Though safe to repeat, it changes something, as a PUT or a message does. A retry does not make it again."""
+    changes: bool | None = False
+    """Though safe to repeat, it changes something, as a PUT does, so a retry leaves it. None if that is unknown."""
     subject: Value = None
     """The request without what may differ between tries, such as a token. By default, the whole request."""
 
@@ -77,7 +77,6 @@ class Delegated:
     """A retry then has it again, as a retry of that run, instead of getting the recorded result."""
     again: Callable[[Value], "tuple[str, Delegated] | None"] | None = None
     """For a step that is set to try again: if this result is worth that, its cause and what to ask for next."""
-    purpose: str = ""
     subject: Value = None
     """The request without what may differ between tries. By default, the whole request."""
 

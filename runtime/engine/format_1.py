@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable
 
 from runtime.engine.course import Course, RecordedEffect, RecordedStep
-from runtime.engine.marks import CHANGE, CLAIM, READ, RUN
+from runtime.engine.marks import CHANGE, CLAIM, READ, REPEATABLE, RUN, digest_of
 from runtime.engine.plan import PlannedNode
-from runtime.engine.values import Value
+from runtime.engine.tasks import Task
+from runtime.engine.values import Value, dump_json
 
 _SAFE_CHANGE = re.compile(r"(^|\()(PUT|DELETE) ")
 
@@ -25,7 +26,8 @@ def effect_of(
     elif fingerprint:
         kind = {"AGENT": RUN, "HAND_OFF": RUN, "REMOVE_DUPLICATES": CLAIM}.get(node_type, CHANGE)
     else:
-        kind = None if node_type == "HAND_OFF" else CHANGE if _SAFE_CHANGE.search(str(summary)) else READ
+        kind = CHANGE if _SAFE_CHANGE.search(str(summary)) else READ
+        kind = None if node_type == "HAND_OFF" else REPEATABLE if str(summary).startswith(("POST ", "PATCH ")) else kind
     if kind is None:
         return None
     digest = fingerprint[2] if fingerprint else None
@@ -37,14 +39,41 @@ def was_a_wait(node: PlannedNode, effect: RecordedEffect) -> bool:
     return may_wait and effect.load is not None and effect.load() is None
 
 
+def is_an_answer(node: PlannedNode, effect: RecordedEffect) -> bool:
+    told = node.kind.type == "APPROVAL" and effect.load and effect.load()
+    return isinstance(told, dict) and (told.get("answer") or {}).get("decision") in {"approved", "rejected"}
+
+
 def index_by_request(course: Course, later_try: Iterable[RecordedStep]) -> None:
     """Set aside the changes of earlier tries that a later one did not come to."""
     for step in course.steps.values():
+        step.choose_kept()
         for effect in step.effects:
-            if effect.has_changed and effect.digest and effect.kind == CHANGE and not effect.is_checked:
+            if effect.has_changed and effect.digest and not effect.is_set_aside:
                 course.by_request.setdefault((step.node_id, effect.digest), []).append(effect)
-            effect.is_checked = True
+            effect.is_checked = effect.is_set_aside = True
     for step in later_try:
         for effect in step.effects:
-            if effect.is_reused and (known := course.by_request.get((step.node_id, effect.digest))):
+            if (
+                effect.is_reused
+                and effect.has_changed
+                and (known := course.by_request.get((step.node_id, effect.digest)))
+            ):
                 known.pop()
+
+
+def is_set_aside(step: RecordedStep) -> bool:
+    return any(effect.is_set_aside for effect in step.effects)
+
+
+def take_by_request(course: Course, task: Task) -> RecordedEffect | None:
+    known = course.by_request and course.by_request.get((task.node.node_id, _digest_of_request(task)))
+    return known.pop() if known else None
+
+
+def is_same(task: Task, effect: RecordedEffect) -> bool:
+    return not effect.is_checked or effect.digest in (None, _digest_of_request(task))
+
+
+def _digest_of_request(task: Task) -> str:
+    return digest_of(dump_json(getattr(task.effect, "request", None)))

@@ -23,8 +23,9 @@ from runtime.engine.chunks import (
 from runtime.engine.effects import Call, Delegated, Stored
 from runtime.engine.errors import StepError
 from runtime.engine.machine import Machine
-from runtime.engine.marks import CLAIM, mark_of
-from runtime.engine.retry_machine import OtherData, RetryMachine, Reuse
+from runtime.engine.marks import CLAIM, REPEATABLE, Mark, mark_of
+from runtime.engine.retry_machine import RetryMachine, Reuse
+from runtime.engine.stops import Stop
 from runtime.engine.stored_values import StoredValues
 from runtime.engine.tasks import Task
 from runtime.engine.values import Value, dump_json
@@ -50,6 +51,8 @@ class Journal:
         """Effects that may have begun and have no result, with the time."""
         self.unsure: dict[int, list[dict[str, str]]] = {}
         """Unsafe calls that may have acted without succeeding."""
+        self.idempotency_keys: dict[int, str] = {}
+        """For calls under way that repeat one of an earlier try."""
         self.wanted_runs: set[str] = set()
         """Failed runs that have given rows back, whose steps for those rows the machine is yet to be told."""
         self.size_bytes = 0
@@ -95,15 +98,15 @@ class Journal:
     def _advance(self, deadline: float) -> bool:
         machine = self.machine
         while machine.advance(deadline - perf_counter()):
-            match None if machine.finished or not self._retry else self._retry.next_from_earlier(self.started):
+            match self._retry and self._retry.next_from_earlier(self.started):
                 case None:
                     return True
                 case Reuse(number, mark, result):
                     self._write([REUSE, number, mark])
                     self.settle(number, result)
-                case OtherData() as doubt:
-                    self._tape.append([DOUBT, doubt.task.number, doubt.in_words(machine.plan)])
-                    machine.halt(doubt.ending().at(doubt.task.number))
+                case Stop() as stop:
+                    self._tape.append([DOUBT, 0, *stop])
+                    machine.halt(stop.ending(machine.plan))
         return False
 
     def hand_out(self) -> list[Task]:
@@ -122,8 +125,8 @@ class Journal:
                     {"kind": "subFlow"} if isinstance(effect, Delegated) and effect.operation == "sub_flow" else {}
                 )
         mark = mark_of(effect, self.machine.plan)
-        earlier = self._retry.earlier_result(task, mark) if self._retry and mark else None
-        if mark and earlier and task.starts_run:
+        earlier = self._retry and self._retry.earlier_result(task.number)
+        if mark and earlier and mark.kind != CLAIM:
             mark = mark._replace(earlier=earlier)
         self._write([START, task.number, time.time(), mark, unsure])
         return earlier
@@ -144,11 +147,12 @@ class Journal:
         self._tape.append(entry)
         self._apply(entry, value)
 
-    def _apply(self, entry: list[Value], value: Value) -> None:
+    def _apply(self, entry: list[Value], value: Value, *, has_marks: bool = True) -> None:
         word, number, *rest = entry
-        if self._retry and word in {START, REUSE} and (mark := rest[word == START]):
-            self._retry.count_effect(number, mark[0])
-            self._claims |= {number} if mark[0] == CLAIM else set()
+        if self._retry and has_marks and word in {START, REUSE} and rest[word == START]:
+            self._retry.recall.count(number, mark := Mark(*rest[word == START]), is_reused=word == REUSE)
+            self.idempotency_keys |= {number: mark.earlier} if mark.kind == REPEATABLE and mark.earlier else {}
+            self._claims |= {number} if mark.kind == CLAIM else set()
         if word in {REUSE, DOUBT}:
             self._reused_step = number
             return
@@ -158,6 +162,7 @@ class Journal:
                 self.unsure[number] = [rest[2]]
             return
         self.started.pop(number, None)
+        self.idempotency_keys.pop(number, None)
         if number in self._claims and isinstance(value, dict):
             self.wanted_runs.update(value["givenBackBy"])
         result = value if word == DONE else StepError(**rest[0])
@@ -205,7 +210,7 @@ class Journal:
         for body in values.read_through():
             scope.drawn_before += body.drawn
             for entry in body.tape:
-                self._apply(entry, values.load(entry[2]) if entry[0] == DONE else None)
+                self._apply(entry, values.load(entry[2]) if entry[0] == DONE else None, has_marks=body.format > 1)
             first_record = recorder.count
             yield
             while machine.moves < body.moves:

@@ -30,7 +30,7 @@ class ActiveLoop:
         self.broken = False
         self._pause: int | None = None
         self.results = LoopResults(machine.plan, node)
-        self._effects_seen = machine.tasks.count
+        self._effects_seen = machine.tasks.finished_count
         self._last: tuple[int, Value, Branch] = cause, self.payload, self.branch
         if keys := machine.keys_of_passes(self.record, _keys_of_rows(self.outer, order.items), order.times):
             machine.recorder.pass_keys[self.record] = keys
@@ -45,8 +45,8 @@ class ActiveLoop:
 
     def pass_over(self) -> None:
         self.running -= 1
-        if self._effects_seen != self.machine.tasks.count:  # Its passes reach outside, so the limit must not wait.
-            self._effects_seen = self.machine.tasks.count
+        if self._effects_seen != self.machine.tasks.finished_count:  # Its passes reach outside, so weigh now.
+            self._effects_seen = self.machine.tasks.finished_count
             self.broken |= not self.results.weigh()
         self._go_on()
 

@@ -10,23 +10,25 @@ from runtime.engine.values import Value, dump_json
 # The kinds of effect. These letters are a stored format.
 READ = "r"
 CHANGE = "c"
+REPEATABLE = "m"  # It is made again like a read, but may have changed something, and so keeps the reads before it.
 RUN = "s"  # It starts other work, such as a sub flow. A retry has that work go on from where it was.
 RUN_START = "p"  # A call that belongs to the RUN before it.
 CLAIM = "a"  # A retry always makes it again, and may tell it its earlier result.
-KINDS = (READ, CHANGE, RUN, RUN_START, CLAIM)
 
 
 class Mark(NamedTuple):
     kind: str
     digest: str
     earlier: Value = None
-    """For a RUN in a retry, what its first try gave."""
+    """In a retry: for a RUN what its first try gave, and for a REPEATABLE the key with which it was first sent."""
 
 
-def kind_of(effect: Call | Stored | Delegated) -> str:
+def kind_of(effect: Effect) -> str | None:
     match effect:
-        case Call(safe_to_repeat=True, changes=False):
-            return READ
+        case Sleep():
+            return None
+        case Call(safe_to_repeat=True, changes=False | None):
+            return REPEATABLE if effect.changes is None else READ
         case Call():
             return CHANGE if effect.lasting else RUN_START
         case Stored(recalls=True):
@@ -47,4 +49,6 @@ def digest_of(data: bytes) -> str:
 
 
 def mark_of(effect: Effect, plan: Plan) -> Mark | None:
-    return None if isinstance(effect, Sleep) else Mark(kind_of(effect), digest_of(subject_of(effect, plan)))
+    if isinstance(effect, Sleep):
+        return None
+    return Mark(str(kind_of(effect)), digest_of(subject_of(effect, plan)))

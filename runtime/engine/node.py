@@ -49,6 +49,8 @@ class Kind:
     idle_seconds: float = 30
     passes_on: bool = False
     """It sends the payload it took."""
+    result_if_confirmed: Value = None
+    """Stands for the result of an unsafe call that gave none, once a person has found that it did take effect."""
     sample_result: Value = None
     """Stands in for the results of its effects in the editor's previews."""
 
@@ -119,6 +121,10 @@ class Node(Settings):
 
     def overlaps_passes(self) -> bool:
         return False
+
+    def run_memory_key(self) -> str | None:
+        """The key under which it uses the run's own memory, if it does. Empty where only a run can tell."""
+        return None
 
     def keys_rows(self) -> bool:
         """It gives rows keys that last from run to run, so that a later run can learn what was done for a row."""

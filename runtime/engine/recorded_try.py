@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import TypeAlias
 from uuid import UUID
 
@@ -11,13 +11,15 @@ from runtime.engine import format_1, records
 from runtime.engine.chunks import DONE, DOUBT, FAIL, REUSE, START
 from runtime.engine.course import Course, RecordedEffect, RecordedStep
 from runtime.engine.errors import StepError
-from runtime.engine.graph import Loops
-from runtime.engine.marks import CHANGE, RUN, RUN_START, Mark
-from runtime.engine.plan import Plan, PlannedNode, Port
+from runtime.engine.marks import CHANGE, READ, REPEATABLE, RUN, RUN_START, Mark
+from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.positions import Positions
+from runtime.engine.routes import doomed_ports, is_break, loops_left_early
 from runtime.engine.steps import Steps
 from runtime.engine.templates import fields_used
 from runtime.engine.values import Value
+
+_REFUSALS = range(400, 500)
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,11 @@ class Child:
     """A sub flow's run, with all its tries."""
 
     first_try_id: UUID
+    flow_id: UUID | None
     has_changed: bool
     is_complete: bool
+    is_unsure: bool
+    may_have_acted: bool
 
 
 FindChild: TypeAlias = Callable[[int, str | None], Child | None]
@@ -39,7 +44,7 @@ class RecordedTry:
         self._nodes = list(plan.nodes.values())
         self._positions = Positions(plan, steps.pass_keys)
         self._recorded: dict[int, RecordedStep] = {}
-        self._doubts: list[tuple[str, str]] = []
+        self._stops: list[list[Value]] = []
         self._joined: dict[int, list[int]] = {}
         """For the record in which a Join sent, the steps in which it took the messages."""
 
@@ -47,7 +52,8 @@ class RecordedTry:
         """`target` is the version that the next try runs."""
         self._read_tape()
         self._read_records(target)
-        changes = [number for number, step in self._recorded.items() if step.has_changed and not step.is_doomed]
+        changes = [number for number, step in self._recorded.items() if step.holds_its_way]
+        changes += self._breaks_beside(changes)
         position_of, outcome_of = self._positions.of_record, self._steps.outcome
         held = self._on_the_way_to(changes)
         for_all_rows = held
@@ -60,7 +66,7 @@ class RecordedTry:
         if self._steps.format_1_entries:
             format_1.index_by_request(course, self._recorded.values())
         course.add((position_of[number], step) for number, step in self._recorded.items())
-        course.has_work_left, course.doubts = self._has_work_left(held), self._doubts
+        course.has_work_left, course.stops = self._has_work_left(held), self._stops
 
     def _node(self, record: int) -> PlannedNode:
         return self._nodes[int(self._steps.records[record][1])]
@@ -76,11 +82,12 @@ class RecordedTry:
         begun: dict[int, RecordedEffect] = {}
         effect_counts: Counter[int] = Counter()
         for at, (word, number, *rest) in enumerate(self._steps.tape):
+            if word == DOUBT:
+                self._stops.append(rest)
+                continue
             step = self._step(number)
             step.order = self._run_id.int, at
-            if word == DOUBT:
-                self._doubts.append((step.node_id, rest[0]))
-            elif word in {START, REUSE}:
+            if word in {START, REUSE}:
                 if at >= self._steps.format_1_entries:
                     mark = rest[word == START] and Mark(*rest[word == START])
                     effect = mark and RecordedEffect(mark.kind, mark.digest, step.order, earlier=mark.earlier)
@@ -92,6 +99,8 @@ class RecordedTry:
                     continue
                 if effect:
                     effect.is_reused, begun[number] = word == REUSE, effect
+                    effect.is_unsure = word == START and bool(rest[2]) and effect.kind != READ
+                    step.summary = rest[2]["summary"] if effect.is_unsure else step.summary
                     step.effects.append(effect)
             elif effect := begun.pop(number, None):
                 effect.order, effect.has_failed = step.order, word == FAIL
@@ -108,13 +117,20 @@ class RecordedTry:
             step.effects.pop()
             return
         has_result = effect.load is not None and not effect.has_failed
+        if effect.is_unsure and effect.load:
+            error = None if has_result else effect.load()
+            effect.is_unsure = error is not None and not error.did_nothing
+            effect.was_refused = error is not None and error.details.get("status") in _REFUSALS
+        effect.has_changed |= effect.is_format_1 and has_result and format_1.is_an_answer(self._node(number), effect)
         if effect.kind == RUN:
             self._judge_run(number, effect, effect.load() if effect.load and has_result else None)
+        elif effect.kind == REPEATABLE:  # The service may know a repeat only by its `Idempotency-Key`.
+            effect.earlier = effect.earlier or (f"{self._run_id}-{number}" if has_result else None)
         elif effect.kind == CHANGE:  # A question that nobody answered has the result None.
             effect.has_changed = has_result and not (
                 self._node(number).kind.waits and effect.load and not effect.load()
             )
-        elif effect.kind == RUN_START and (has_result or not (effect.load and effect.load().did_nothing)):
+        elif effect.kind == RUN_START and (has_result or effect.is_unsure):
             next(run for run in step.effects if run.kind == RUN).has_changed = True
         before = step.effects[-2] if len(step.effects) > 1 else effect
         if (
@@ -131,7 +147,9 @@ class RecordedTry:
         if self._plan.flows_called and (isinstance(run_id, str) or not (run_id or effect.load)):
             child = self._find_child(number, run_id)
         if child:
-            effect.earlier, effect.has_changed = str(child.first_try_id), child.has_changed
+            effect.earlier, effect.is_unsure = str(child.first_try_id), child.is_unsure
+            effect.has_changed, effect.was_refused = child.has_changed, not child.may_have_acted
+            effect.flow_id = str(child.flow_id) if child.flow_id else None
             effect.has_failed |= result is not None and result["status"] in {"failure", "failed_transient"}
             effect.is_complete = child.is_complete and result is not None and not effect.has_failed
         elif not effect.has_failed:  # Its operation alone knows how far the work came, and so is always asked.
@@ -164,28 +182,53 @@ class RecordedTry:
                 step, outcome = self._step(number), steps.outcome(number)
                 step.drawn, step.pass_keys = steps.drawn.get(number, []), steps.pass_keys.get(number)
                 step.is_doomed = doomed[number]
+                step.load_payload, step.load_output = partial(steps.payload, cause), partial(steps.payload, outcome)
+                if step.effects and (item_pass := self._item_pass(number)):
+                    step.load_items = partial(steps.values.load, steps.records[steps.cause(item_pass)][4])
+                    step.item_index = steps.records[item_pass][4]
+                    step.is_keyed = steps.cause(item_pass) in steps.pass_keys
                 step.has_succeeded = outcome != number and not steps.error(number) and not step.has_failed
 
     def _on_the_way_to(self, changes: Iterable[int]) -> set[int]:
-        """The records that those steps came after: through Joins, and through the passes of loops."""
-        steps = self._steps
+        """The records that those steps came after: through Joins, the passes of loops, and the run's own memory."""
+        steps, keys_read = self._steps, set[str]()
         found, whole_loops = {steps.cause(number) for number in changes}, set[int]()
         for number in range(len(steps.records) - 1 if found else 0, 0, -1):
-            within = steps.passes[number]
-            if number in found or (within and any(steps.cause(p.record) in whole_loops for p in within.outward())):
-                kind, node, cause = steps.records[number][0], self._node(number), steps.cause(number)
-                found.update((number, cause, *self._joined.get(number, ())))
-                is_own_pass = kind == records.ITEM_PASS and node not in _loops_left_early(self._plan)
+            kind, node, within = steps.records[number][0], self._node(number), steps.passes[number]
+            key = node.settings.run_memory_key() if node.settings and kind < records.OPEN else None
+            is_read = key is not None and bool(keys_read) and (not key or not keys_read.isdisjoint({key, ""}))
+            is_in_whole_loop = within and any(steps.cause(one.record) in whole_loops for one in within.outward())
+            if number in found or is_read or is_in_whole_loop:
+                found.update((number, steps.cause(number), *self._joined.get(number, ())))
+                if key is not None and kind != records.SAME:  # Any earlier pass might have changed what it read.
+                    keys_read.add(key)
+                    whole_loops.update(steps.cause(one.record) for one in (within.outward() if within else ()))
+                is_own_pass = kind == records.ITEM_PASS and node not in loops_left_early(self._plan)
                 if node.is_loop and kind >= records.LATER and not is_own_pass:
-                    whole_loops.add(cause)
+                    whole_loops.add(steps.cause(number))
         return found
+
+    def _breaks_beside(self, changes: list[int]) -> list[int]:
+        """Where passes run side by side, a Break that came later would let more of them begin."""
+        steps = self._steps
+        changed = {
+            steps.cause(one.record) for number in changes if (last := steps.passes[number]) for one in last.outward()
+        }
+        parallel = {loop for loop in changed if (settings := self._node(loop).settings) and settings.overlaps_passes()}
+        breaks = (number for number in steps.numbers if is_break(self._node(number))) if parallel else ()
+        return [
+            number for number in breaks if (within := steps.passes[number]) and steps.cause(within.record) in parallel
+        ]
+
+    def _item_pass(self, number: int) -> int | None:
+        """The record that began the innermost For Each pass around the step."""
+        passes = within.outward() if (within := self._steps.passes[number]) else ()
+        return next((one.record for one in passes if self._steps.records[one.record][0] == records.ITEM_PASS), None)
 
     def _note_failures_made_good(self) -> None:
         succeeded: set[tuple[str, object]] = set()
         for number in sorted(self._recorded, reverse=True):
-            step, within = self._recorded[number], self._steps.passes[number]
-            passes = within.outward() if within else ()
-            item = next((one for one in passes if self._steps.records[one.record][0] == records.ITEM_PASS), None)
+            step, item = self._recorded[number], self._item_pass(number)
             step.is_made_good = (step.node_id, item) in succeeded
             if step.has_succeeded and step.is_kept:
                 succeeded.add((step.node_id, item))
@@ -209,35 +252,3 @@ class RecordedTry:
 
 def _reads_run(template: str) -> bool:
     return any(use.path[0] == "run" for use in fields_used(template))
-
-
-@lru_cache(maxsize=64)
-def doomed_ports(plan: Plan) -> dict[tuple[str, str | None], bool]:
-    """For each port, whether it turns a run that could have succeeded onto a route that can only end in failure."""
-    ways_back, doomed = Loops(plan).ways_back, set[PlannedNode]()
-
-    def is_doomed(port: Port) -> bool:
-        return not port.wires or any(wire.target in doomed and wire not in ways_back for wire in port.wires)
-
-    queue = list(plan.nodes.values())
-    for node in queue:
-        declared = node.settings and node.settings.declared()
-        fails = declared.status != "success" if declared else node.outlets and all(map(is_doomed, node.outlets))
-        if fails and node not in doomed:
-            doomed.add(node)
-            queue += plan.sources[node]
-    can_succeed = not doomed.issuperset(plan.starts)
-    return {(port.node.node_id, port.name): can_succeed and is_doomed(port) for port in plan.ports}
-
-
-@lru_cache(maxsize=64)
-def _loops_left_early(plan: Plan) -> set[PlannedNode | None]:
-    """Those in which a pass begins only because no earlier one has found what the loop is looking for."""
-    exits = [
-        node
-        for node in plan.nodes.values()
-        if node.kind.type == "BREAK"
-        or (node.settings and (said := node.settings.declared()) and said.status == "success")
-    ]
-    loops = Loops(plan)
-    return {loops.innermost(node) for node in exits}

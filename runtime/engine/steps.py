@@ -116,21 +116,24 @@ class Steps:
 
     def _payload(self, record: int, known: dict[int, Value]) -> Value:
         patches: list[dict[str, Value]] = []
+        bulky: dict[str, int | None] = {}  # Only the latest value of each field is loaded.
         while record and record not in known:
             kind, _, back, _, data = self.records[record]
             plain = kind % kinds.LATER if kind < kinds.ITEM_PASS else kind
             if plain in (kinds.VALUE, kinds.ITEM_PASS, kinds.RESULTS):
                 break
-            if plain == kinds.PATCH:
-                patches.append(data)
-            elif plain == kinds.BULKY_PATCH:
-                patches.append(data[0] | {name: self._value(number) for name, number in data[1].items()})
+            if plain in (kinds.PATCH, kinds.BULKY_PATCH):
+                patch, numbers = (data, {}) if plain == kinds.PATCH else data
+                patches.append(patch)
+                for name in patch:
+                    bulky.setdefault(name, numbers.get(name))
             record -= data if plain in (kinds.REPEAT_PASS, kinds.LAST_RESULT) else back
         payload = known[record] if record in known else self._whole(record)
         if patches:
             payload = dict(payload)
             for patch in reversed(patches):
                 payload.update(patch)
+            payload.update({name: self._value(number) for name, number in bulky.items() if number is not None})
         return payload
 
     def _whole(self, record: int) -> Value:

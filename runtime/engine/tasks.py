@@ -35,13 +35,11 @@ class Tasks:
         self.blocking: Task | None = None
         self.dropped: list[int] = []
         """Those that the runtime should stop."""
-        self.count = 0
-        """Of all the effects so far."""
+        self.finished_count = 0
         self._fresh: deque[Task] = deque()
 
     def add(self, task: Task) -> None:
         self.open[task.number] = task
-        self.count += 1
         self.per_node[task.node] += 1
         if isinstance(task.effect, Stored):
             self.blocking = task
@@ -54,6 +52,7 @@ class Tasks:
 
     def remove(self, number: int) -> Task | None:
         if task := self.open.pop(number, None):
+            self.finished_count += 1
             self.per_node[task.node] -= 1
             if not self.per_node[task.node]:
                 del self.per_node[task.node]

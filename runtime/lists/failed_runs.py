@@ -1,10 +1,11 @@
 """Whether a failed run can give a row back, and with what record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from runtime.engine.marks import RUN
 from runtime.engine.positions import lost_positions
+from runtime.engine.values import Value
 from runtime.models import Run
 from runtime.plans import plan_of_version
 from runtime.store.courses import course_of
@@ -16,8 +17,12 @@ from runtime.store.retrying import tries_of
 class _Record:
     changed_rows: set[str | None]
     """The keys of the rows for which the run itself changed something, each in a pass of its own."""
+    kept_rows: set[str | None]
+    """Those about which a person must decide."""
     keeps_all_rows: bool
     """It changed something for its rows together, which no later run could leave out for some of them."""
+    rows: dict[str, Value] = field(default_factory=dict)
+    """As the run let them through, by their keys."""
 
 
 class FailedRuns:
@@ -26,19 +31,25 @@ class FailedRuns:
     def __init__(self, taker: Ticket, node_id: str | None) -> None:
         self._taker, self._node_id = taker, node_id
         self._records: dict[UUID, _Record | None] = {}
-        self._successes: dict[UUID, bool] = {}
 
     def begun_in(self, row_key: str, holder: UUID, before: list[str]) -> list[str] | None:
         """The runs whose steps come along with the row. None if it must stay with its holder."""
         record = self._record(holder)
-        if record is None or record.keeps_all_rows or not all(self._record(UUID(run)) for run in before):
+        if record is None or record.keeps_all_rows or row_key in record.kept_rows:
+            return None
+        if not all(self._record(UUID(run)) for run in before):
             return None
         return [*before, str(holder)] if row_key in record.changed_rows and str(holder) not in before else before
 
-    def has_succeeded(self, first_try_id: UUID) -> bool:
-        if first_try_id not in self._successes:
-            self._successes[first_try_id] = tries_of(first_try_id).filter(status=Run.Status.SUCCESS).exists()
-        return self._successes[first_try_id]
+    def as_it_was(self, key: str, holder: UUID) -> list[Value]:
+        """What is left to do for a row must be about the same data as what was done. Empty if that is not known."""
+        record = self._record(holder)
+        return [record.rows[key]] if record and key in record.rows else []
+
+    def status_of(self, first_try_id: UUID) -> str | None:
+        """A success if any try was one, and else as its first try ended."""
+        statuses = list(tries_of(first_try_id).values_list("status", flat=True))
+        return Run.Status.SUCCESS.value if Run.Status.SUCCESS in statuses else next(reversed(statuses), None)
 
     def _record(self, first_try_id: UUID) -> _Record | None:
         if first_try_id not in self._records:
@@ -52,13 +63,23 @@ class FailedRuns:
             return None
         if tries[0][0] != self._taker.flow_id:  # A caller, to which a sub flow handed the rows.
             steps = course_of(first_try_id).steps.values()
-            return _Record(set(), any(step.is_kept and any(e.kind == RUN for e in step.effects) for step in steps))
+            has_acted = (step.is_unsure or (step.is_kept and RUN in {e.kind for e in step.effects}) for step in steps)
+            return _Record(set(), set(), any(has_acted))
         plan = plan_of_version(self._taker.flow_id, self._taker.version_id)
         course = course_of(first_try_id, plan)
         changes = [(position, step) for position, step in course.steps.items() if step.has_changed]
         if any(position.row_key and step.node_id in lost_positions(step.plan, plan) for position, step in changes):
             return None
-        return _Record(
-            course.changed_rows,
-            any(step.node_id == self._node_id and step.is_held_for_all_rows for step in course.steps.values()),
-        )
+        # A failure that the flow went on from is tried again by the next run only if nothing else had failed.
+        in_doubt = {
+            position.row_key
+            for position, step in course.steps.items()
+            if not step.is_doomed and (step.is_unsure or (step.is_held_failure and course.has_work_left))
+        }
+        own = [step for step in course.steps.values() if step.node_id == self._node_id and step.has_succeeded]
+        rows: dict[str, Value] = {}
+        for step in own:
+            if step.effects and (load := step.effects[0].load) and step.load_output:
+                rows |= zip(load()["new"], step.load_output(), strict=True)
+        is_held = any(step.is_held_for_all_rows for step in own)
+        return _Record(course.changed_rows, in_doubt, is_held or None in in_doubt, rows)

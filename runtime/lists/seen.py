@@ -48,6 +48,7 @@ def seen_rows(outbox: Outbox, order: Order) -> Value:
     failed_runs = FailedRuns(run, request.get("nodeId"))
     seen: set[str] = set()
     begun_in: dict[str, list[str]] = {}
+    as_they_were: dict[str, list[Value]] = {}
     staying: dict[str, UUID] = {}
     for claim in _claims(outbox.sql, run.flow_id, shelf, [_BEGUN, first_mark, *keys]):
         # A retry ignores its earlier tries: one that succeeded as a sub flow may be part of a run that failed.
@@ -60,6 +61,7 @@ def seen_rows(outbox: Outbox, order: Order) -> Value:
             if runs is None:
                 staying[claim.key] = claim.first_try_id
             begun_in[claim.key] = runs or []
+            as_they_were[claim.key] = failed_runs.as_it_was(claim.key, claim.first_try_id) if runs else []
     only_remembers = request["skipsFirst"] and (_BEGUN not in seen or first_mark in seen)
     seen |= staying.keys()
     # A retry finishes the rows of its first try, so those that have come since wait for the next run.
@@ -73,15 +75,23 @@ def seen_rows(outbox: Outbox, order: Order) -> Value:
         taken = [key for key in (*own, *keys) if key not in seen]
         _claim(outbox.sql, [(run.flow_id, shelf, key, claimant, _written(begun_in.get(key))) for key in taken])
         _mark_as_staying(outbox.sql, run.flow_id, shelf, list(staying))
-    unfinished = Counter(first_try for first_try in staying.values() if not failed_runs.has_succeeded(first_try))
+    holders = [(first, count, failed_runs.status_of(first)) for first, count in Counter(staying.values()).items()]
     return {
         "withheld": [position for position, key in enumerate(keys) if only_remembers or key in seen],
         "new": new,
+        "asTheyWere": {key: row for key in new for row in as_they_were.get(key) or _kept_by(order.earlier, key)},
         "later": len(later),
         "by": request["by"],
         "givenBackBy": sorted({first for key in new for first in begun_in.get(key, ())} - {str(own_first_try)}),
-        "staying": [[run.facts_of(first_try)["url"], count] for first_try, count in unfinished.items()],
+        "staying": [
+            [run.facts_of(first)["url"], count, status] for first, count, status in holders if status != "success"
+        ],
     }
+
+
+def _kept_by(earlier: Value, key: str) -> list[Value]:
+    rows = (earlier or {}).get("asTheyWere", {})
+    return [rows[key]] if key in rows else []
 
 
 def _claims(sql: Sql, flow_id: UUID, shelf: str, keys: list[str]) -> Iterator[_Claim]:

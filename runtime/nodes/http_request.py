@@ -65,6 +65,7 @@ class HttpRequest(Node):
         group="Send",
         icon="globe",
         calls_out=True,
+        result_if_confirmed={"status": None, "headers": {}, "body": None},
         sample_result={"status": 200, "headers": {}, "body": None},
         summary="Call a web service",
         help="Sends a request and passes on the reply's status, headers and body. A status of 400 or more is an "
@@ -212,7 +213,7 @@ class HttpRequest(Node):
                 request,
                 summary_of(method, address),
                 is_safe,
-                changes=method in {"PUT", "DELETE"},
+                changes=method in {"PUT", "DELETE"} if method in SAFE_METHODS else None,
                 subject=request | {"headers": plain_headers},
             )
             if self.paging:

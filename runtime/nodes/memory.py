@@ -134,6 +134,11 @@ class Memory(Node):
         where = _SCOPES.get(self.scope, words(self.scope))
         return f"{what.get(self.action, f'{words(self.action)} {key}')} ({where.lower()})"
 
+    def run_memory_key(self) -> str | None:
+        if self.scope != "run" and not has_formula(self.scope):
+            return None
+        return "" if has_formula(self.key) else str(self.key)
+
     def provides(self, port: str, incoming: frozenset[str] | None) -> frozenset[str] | None:
         if incoming is None or port == ERROR or self.action in {"set", "append", "delete"}:
             return incoming

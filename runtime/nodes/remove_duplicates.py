@@ -102,8 +102,9 @@ class RemoveDuplicates(Node):
             found = yield Stored("seen_rows", request, recalls=True)
             if not isinstance(found, dict):  # A preview has nothing, and an older journal has only the positions.
                 found = {"withheld": found or (), "new": (), "later": 0}
-            for url, count in found.get("staying", ()):
-                told = f"Left out: {counted(count, 'row')} that a failed run has begun on. Carry that run on: {url}"
+            for url, count, status in found.get("staying", ()):
+                whose, advice = ("cancelled", "See what it did") if status == "cancelled" else ("failed", "Carry it on")
+                told = f"Left out: {counted(count, 'row')} that a {whose} run has begun on. {advice}: {url}"
                 scope.log(templates.node_id, told, "warning")
             scope.branch.within.row_keys = partial(
                 _row_keys, partial(keys_in, scope), request["shelf"], set(found["new"])
@@ -111,8 +112,13 @@ class RemoveDuplicates(Node):
             if found["later"]:
                 rows = counted(found["later"], "row")
                 scope.log(templates.node_id, f"The next run gets {rows} that the first try did not have.")
-            seen = set(found["withheld"])
-            return NEXT, [row for position, row in enumerate(kept.values()) if position not in seen], None
+            seen, as_they_were = set(found["withheld"]), found.get("asTheyWere", {})
+            new = (
+                pair
+                for position, pair in enumerate(zip(request["keys"], kept.values(), strict=True))
+                if position not in seen
+            )
+            return NEXT, [as_they_were.get(key, row) for key, row in new], None
 
         return across_runs if self.across == "runs" else within_list
 

@@ -8,7 +8,8 @@ from runtime.engine.course import Course
 from runtime.engine.plan import Plan
 from runtime.engine.recorded_try import Child, RecordedTry
 from runtime.engine.steps import Steps
-from runtime.models import Run
+from runtime.engine.values import load_json
+from runtime.models import Run, RunInput
 from runtime.plans import plan_of_version
 from runtime.store.chunks import bodies_of
 from runtime.store.leases import Ticket
@@ -26,7 +27,8 @@ class CourseReader:
             plan, last_children = plan_of_version(flow_id, version_id), {}
             if plan.flows_called:
                 last_children = dict(Run.objects.filter(parent=run_id).order_by("id").values_list("parent_step", "pk"))
-            steps = Steps(bodies_of(run_id), None)
+            given = RunInput.objects.filter(run=run_id).values_list("json", flat=True)
+            steps = Steps(bodies_of(run_id), load_json(given[0]) if given else None)
             RecordedTry(run_id, plan, steps, partial(self._child, last_children)).add_to(course, target or plan)
         return course
 
@@ -35,12 +37,18 @@ class CourseReader:
         if child_id is None:
             return None
         if child_id not in self._children:
-            found = list(Run.objects.filter(pk=child_id).values_list("first_try_id", flat=True))
-            first_try_id = found[0] if found and found[0] else child_id
-            course = self.read(_tries(first_try_id))
-            # Of a run that is gone, or whose data was erased, nobody can say that it changed nothing.
-            is_known = bool(found) and not Run.objects.filter(pk=child_id, erasure__isnull=False).exists()
-            self._children[child_id] = Child(first_try_id, course.has_changed or not is_known, course.is_complete)
+            found = Run.objects.filter(pk=child_id).values_list("first_try_id", "flow", "erasure").first()
+            first_try_id, flow_id, erasure = found or (None, None, None)
+            steps = (course := self.read(_tries(first_try_id or child_id))).steps.values()
+            self._children[child_id] = Child(
+                first_try_id or child_id,
+                flow_id,
+                # Of a run that is gone, or whose data was erased, nobody can say that it changed nothing.
+                has_changed=course.has_changed or not found or bool(erasure),
+                is_complete=course.is_complete,
+                is_unsure=any(step.is_unsure for step in steps),
+                may_have_acted=any(step.may_have_acted and not step.is_doomed for step in steps),
+            )
         return self._children[child_id]
 
 

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from runtime.engine.decisions import decision_key
 from runtime.engine.errors import StepError
 from runtime.engine.values import Value
 from runtime.inputs import stored_input
@@ -30,7 +31,8 @@ def start_child(outbox: Outbox, order: Order) -> Value:
         context["decisions"] = parent.context["decisions"]
     (earlier_id, retry_of_id), accept = _tries_before(order, flow), start_of(flow.pk, flow.published_id).accept
     if earlier_id:
-        _refuse_beside_a_retry(earlier_id, flow)
+        was_shown = any(key.startswith(decision_key("unsure", flow.pk, "")) for key in context.get("decisions", ()))
+        _refuse_beside_a_retry(earlier_id, flow, was_shown=was_shown)
     try:
         child_input = accept(order.request["input"])
     except BadInput as error:
@@ -67,7 +69,7 @@ def _tries_before(order: Order, flow: Flow) -> tuple[UUID | None, UUID | None]:
     return (earlier.first_try_id or earlier.pk, earlier.pk) if earlier and earlier.flow_id == flow.pk else (None, None)
 
 
-def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow) -> None:
+def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow, *, was_shown: bool) -> None:
     """Someone may have retried the sub flow's run alone, and two tries at once would each make the calls left over."""
     lock_tries(first_try_id)
     if tries_of(first_try_id).filter(ended_at=None).exists():
@@ -75,8 +77,14 @@ def _refuse_beside_a_retry(first_try_id: UUID, flow: Flow) -> None:
         raise StepError(cause, "STILL_GOING")
     # The caller's run knows nothing of such a retry's calls, so nobody was shown that they would be sent again.
     latest = tries_of(first_try_id).first()
-    if latest and latest.parent_id is None and latest.unsure_calls and latest.retryable:
-        cause = f"“{flow.name}” was retried alone, and made a call that may have acted; retry that run first"
+    if (
+        latest
+        and latest.parent_id is None
+        and latest.unsure_calls
+        and latest.status != Run.Status.SUCCESS
+        and not was_shown
+    ):
+        cause = f"“{flow.name}” was retried alone, and made a call that may have acted; choose Carry on to decide"
         raise StepError(cause, "OUTCOME_UNKNOWN")
 
 

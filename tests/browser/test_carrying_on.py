@@ -14,7 +14,7 @@ def test_one_action_says_what_is_done_and_left_and_lets_a_person_decide(page, ci
 
     page.get_by_role("button", name="Carry on").click()
     expect(dialog).to_contain_text("Done, and not done againToken, Pay (2 times)")
-    expect(dialog).to_contain_text("same dataOrdersLeft to doPay, Report")
+    expect(dialog).to_contain_text("same dataOrdersLeft to doPay (in the passes that remain), Report")
     dialog.get_by_role("button", name="Not now").click()
 
     circus.publish(flow(routes, **nodes | {"Pay": post(shop.url, json=["{{ loop.item }}"])}), replacing=published)

@@ -1,24 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.flows import flow, post, stop, terminate
-
-
-def test_a_failed_run_is_carried_on_from_its_page_once_the_flow_is_mended(page, circus, service, axe):
-    shop = service()
-    published = circus.publish(flow("start > pay > end", pay=post(shop.url), end=stop("failure", message="Broken")))
-    page.goto(f"/runs/{circus.run(published)['id']}/")
-    page.get_by_role("button", name="Carry on").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Mend the flow and publish it first")
-    page.get_by_role("dialog").get_by_text("Close").click()
-
-    circus.publish(flow("start > pay > end", pay=post(shop.url)), replacing=published)
-    page.get_by_role("button", name="Carry on").click()
-    expect(page.get_by_role("dialog", name="Carry on with version 2")).to_be_visible()
-    axe(page)
-    page.get_by_role("dialog").get_by_role("button", name="Carry on").click()
-
-    expect(page.get_by_role("heading", level=1)).to_have_text("Done")
-    assert len(shop.received) == 1
+from tests.support.flows import flow, post, terminate
 
 
 def test_selected_runs_that_may_have_acted_wait_for_a_decision_on_a_phone(sign_in, circus, service, axe):
@@ -30,9 +12,9 @@ def test_selected_runs_that_may_have_acted_wait_for_a_decision_on_a_phone(sign_i
     page.goto(f"/runs/?flow={published['id']}")
     for order in (1, 3):
         page.get_by_label(f"Select: Order {order} failed").check()
-    page.get_by_role("button", name="Retry or cancel 2 selected").click()
-    page.get_by_role("menuitem", name="Retry").click()
-    page.get_by_role("button", name="Retry 2 runs").click()
+    page.get_by_role("button", name="Carry on or cancel 2 selected").click()
+    page.get_by_role("menuitem", name="Carry on").click()
+    page.get_by_role("button", name="Carry on 2 runs").click()
 
     batch = page.get_by_role("list", name="Work in bulk").get_by_role("listitem").first
     expect(batch).to_contain_text("2 runs set aside")

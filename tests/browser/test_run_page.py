@@ -146,6 +146,7 @@ def test_a_retry_first_shows_the_call_that_may_have_acted(page, circus, service,
     assert len(shop.received) == 1
     axe(page)
     mended.set()
+    page.get_by_label("It did not: send it again").check()
     page.get_by_role("button", name="Carry on anyway").click()
 
     expect(headline(page)).to_have_text("Done")

@@ -9,6 +9,7 @@ from runtime.history import output_of
 from runtime.models import MemoryEntry
 from runtime.store.chunks import events_after
 from runtime.store.retrying import start_retry
+from runtime.store.starting import site_url
 from runtime.store.transactions import transact
 from tests.support.flows import each, flow, get, memory, node, notify, post, set_, stop, sub_flow, terminate, wait, when
 
@@ -59,13 +60,17 @@ def test_a_change_that_is_safe_to_repeat_is_not_repeated_either(worker, shop, ki
 
 
 def test_times_random_values_and_waits_that_a_change_rests_on_stay_the_same(worker, shop):
-    shop.down, stamp = ["ship", "ship"], set_(id="{{ uuid() }} {{ now() }} {{ run.id }}")
+    shop.down, stamp = ["ship", "ship"], set_(id="{{ uuid() }} {{ now() }} {{ run.url }}")
     nodes = {name: shop.post(name, "{{ nodes.stamp.id }}") for name in ("pay", "ship")}
-    end = stop(output="{{ run.id }}")
+    end = stop(output=["{{ run.id }}", "{{ run.url }}"])
     run = worker.run(flow("start > stamp > nap > pay > ship > end", stamp=stamp, nap=wait("0.01"), end=end, **nodes))
     last = worker.carry_on(worker.carry_on(run))
     (_, paid), (_, shipped) = shop.done
-    assert (paid, str(run.pk) in paid, output_of(last)) == (shipped, True, str(last.pk))
+    assert (paid, str(run.pk) in paid, output_of(last)) == (
+        shipped,
+        True,
+        [str(run.pk), f"{site_url()}/runs/{last.pk}/"],
+    )
     assert "“nap” led to a step that an earlier try has done" in str(list(events_after(last.pk, 0)))
 
 
@@ -147,7 +152,11 @@ def test_a_search_that_has_found_and_booked_does_not_book_an_earlier_item_too(wo
 
 def test_an_alert_beside_terminate_is_sent_once_and_holds_no_read(worker, shop):
     routes = "start > look > ready:yes > end; ready:no > alert; ready:no > t"
-    nodes = {"look": shop.get("look"), "alert": notify(f"{shop.url}/alert"), "t": terminate("Not ready")}
+    nodes = {
+        "look": shop.get("look"),
+        "alert": notify(f"{shop.url}/alert", text="Not yet"),
+        "t": terminate("Not ready"),
+    }
     run = worker.run(flow(routes, ready=when("{{ payload.body.n }}", ">", 3), **nodes))
     assert [retry(worker, run).status for _ in range(2)] == ["failed_transient", "success"]
     assert [received.path for received in shop.received] == ["/look", "/alert", "/look", "/look"]
@@ -241,3 +250,122 @@ def test_rows_that_were_sent_all_together_stay_with_their_failed_run(worker, sho
     )
     assert worker.carry_on(first).status == "success"
     assert shop.done == [("all", [{"id": 1}]), ("all", [{"id": 2}]), "last", "last"]
+
+
+def test_a_row_whose_call_may_have_acted_stays_with_its_run(worker, service):
+    shop = service(lambda received: 500 if received.body == 2 and len(shop.received) == 2 else {})
+    new = node("REMOVE_DUPLICATES", items="{{ payload }}", across="runs")
+    pay = post(shop.url, json="{{ loop.item }}")
+    version = worker.publish(flow("start > new > loop:each > pay > loop:done > end", new=new, loop=each(), pay=pay))
+    first, second = worker.run(version, [1, 2, 3]), worker.run(version, [1, 2, 3])
+    assert (second.status, shop.bodies) == ("success", [1, 2, 3])
+    assert (worker.carry_on(first).status, shop.bodies) == ("success", [1, 2, 3, 2])
+
+
+def test_a_row_whose_failure_was_only_reported_is_tried_by_the_next_run(worker, shop):
+    routes = "loop:each > make > mail > loop:done > all:yes > end; mail:error > report > skip; all:no > t"
+    nodes = {"report": shop.post("report"), "skip": node("CONTINUE"), "t": terminate("Not all")}
+    every = when("{{ payload.results | length }}", "=", "{{ nodes.new | length }}")
+    version, shop.down = worker.publish(new_rows(shop, routes, all=every, **nodes)), ["mail/1"]
+    assert [worker.run(version, rows(1, 2)).status for _ in range(2)] == ["failed_transient", "success"]
+    assert shop.done == ["make/1", "report", "make/2", "mail/2", "mail/1"]
+
+
+def test_a_read_that_reaches_a_change_through_the_runs_memory_is_kept(worker, shop):
+    routes = "start > loop:each > price > total > due:yes > pay > loop:done > end; due:no > loop"
+    nodes = {"price": shop.get("price/{{ loop.item }}"), "total": memory("add", "run", value="{{ payload.body.n }}")}
+    nodes |= {"due": when("{{ loop.item }}", ">", 1), "pay": shop.post("pay", "{{ payload.value }}")}
+    shop.down = ["price/3"]
+    assert worker.carry_on(worker.run(flow(routes, loop=each([1, 2, 3]), **nodes))).status == "success"
+    assert shop.done == ["price/1", "price/2", ("pay", 3), "price/3", ("pay", 8)]
+
+
+def test_a_list_that_is_asked_again_and_has_shifted_is_shown_and_sends_nothing_twice(worker, service):
+    lists = iter([[1, 2, 3], [0, 1, 2, 3], [0, 1, 2, 3]])
+    shop = service(lambda one: next(lists) if one.method == "GET" else 503 if len(shop.received) == 4 else {})
+    nodes = {"list": get(shop.url), "loop": each("{{ payload.body }}"), "pay": post(shop.url, json="{{ loop.item }}")}
+    run = worker.run(flow("start > list > loop:each > pay > loop:done > end", **nodes))
+    assert worker.carry_on(run, asked_again=["list"]).code == "NEEDS_DECISION"
+    (doubt,) = worker.prospect(run).doubts
+    assert re.search("(?s)done 2 times.*json: 0.*Pass 1 was for 1, and is now for 0", doubt["why"])
+    assert worker.carry_on(run, asked_again=["list"]).status == "success"
+    assert [body for body in shop.bodies if body is not None] == [1, 2, 3, 0, 3]
+
+
+@pytest.mark.parametrize("took_effect", [True, False])
+def test_a_call_that_may_have_acted_keeps_its_reads_and_a_person_says_whether_it_did(worker, service, took_effect):
+    def answer(received):
+        return 500 if len(shop.received) == 2 else {"order": len(shop.received)}
+
+    shop, order = service(answer), "{{ nodes.next.body.order }}"
+    nodes = {
+        "next": get(shop.url),
+        "pay": post(shop.url, json=["pay", order]),
+        "mark": post(shop.url, json=["mark", order]),
+    }
+    run = worker.run(flow("start > next > pay > mark > end", **nodes))
+    (doubt,) = worker.prospect(run).outlook.choices
+    assert "was sent, and may have taken effect.\nThe step was given: {" in doubt["why"]
+    assert worker.carry_on(run, left_as_is=[doubt] * took_effect).status == "success"
+    assert shop.bodies == [None, *[["pay", 1]] * (2 - took_effect), ["mark", 1]]
+
+
+def test_no_pass_begins_in_a_retry_that_a_break_had_kept_from_beginning(worker, shop):
+    routes = "start > loop:each > look > full:yes > out; full:no > pay > loop:done > last > end"
+    nodes = {"look": shop.get("{{ loop.item }}"), "full": when("{{ loop.item }}", "=", "b"), "out": node("BREAK")}
+    nodes |= {"pay": shop.post("pay", "{{ loop.item }}"), "last": shop.get("last")}
+    shop.down = ["last"]
+    worker.carry_on(worker.run(flow(routes, loop=each(["slow", "b", "c"], parallel=2), **nodes)))
+    assert [one for one in shop.done if one[0] == "pay"] == [("pay", "slow")]
+
+
+def test_a_retry_stops_before_it_sends_on_a_route_that_passes_by_a_done_step(worker, shop):
+    nodes, shop.down = {"card": shop.post("card"), "last": shop.get("last")}, ["last"]
+    version = worker.publish(flow("start > card > last > end", **nodes))
+    run = worker.run(version)
+    nodes |= {"look": shop.get("look"), "large": when("{{ payload.body.n }}", ">", 0), "bank": shop.post("bank")}
+    worker.publish(flow("start > look > large:no > card > last > end; large:yes > bank > last", **nodes), version)
+    assert (worker.prospect(run).doubts, worker.carry_on(run).code, shop.done) == (
+        [],
+        "NEEDS_DECISION",
+        ["card", "look"],
+    )
+    assert "would no longer come to it" in worker.prospect(run).doubts[0]["why"]
+    assert (worker.carry_on(run).status, shop.done[2:]) == ("success", ["look", "bank", "last"])
+
+
+def test_passes_cannot_be_left_as_they_are_once_items_have_gone_from_the_list(worker, shop):
+    routes, pay, shop.down = "start > loop:each > pay > loop:done > end", shop.post("pay/{{ loop.item }}"), ["pay/3"]
+    version = worker.publish(flow(routes, loop=each([1, 2, 3, 4]), pay=pay))
+    run = worker.run(version)
+    worker.publish(flow(routes, loop=each([2, 4]), pay=pay), version)
+    assert (len(worker.prospect(run).doubts), worker.prospect(run).outlook.choices) == (1, [])
+    assert (worker.carry_on(run).status, shop.done) == ("success", ["pay/1", "pay/2", "pay/4"])
+
+
+def test_a_change_before_terminate_is_made_anew_for_what_a_fresh_read_brings(worker, shop):
+    nodes = {"next": shop.get("next"), "bad": when("{{ payload.body.n }}", "<", 5), "t": terminate("Bad")}
+    run = worker.run(
+        flow("start > next > bad:yes > park > t; bad:no > end", park=shop.post("park", "{{ payload.body.n }}"), **nodes)
+    )
+    assert [retry(worker, run).status for _ in range(2)] == ["failed_transient", "success"]
+    assert shop.done == ["next", ("park", 1), "next", ("park", 3), "next"]
+
+
+def test_a_call_that_is_marked_safe_to_repeat_is_repeated_about_the_same_data(worker, shop):
+    shop.down, close = ["last"], post(f"{shop.url}/close", json="{{ payload.body.n }}", repeatSafe=True)
+    worker.carry_on(
+        worker.run(flow("start > next > close > last > end", next=shop.get("next"), close=close, last=shop.get("last")))
+    )
+    assert shop.done == ["next", ("close", 1), ("close", 1), "last"]
+    assert len({one.headers["idempotency-key"] for one in shop.received if one.path == "/close"}) == 1
+
+
+def test_a_row_that_was_begun_comes_back_as_it_was(worker, shop):
+    routes = "open > loop:each > lines:each > pay > lines:done > loop:done > end"
+    nodes = {"lines": each("{{ payload.lines }}"), "pay": shop.post("pay/{{ loop.item }}")}
+    nodes["open"] = node("FILTER", items="{{ payload }}", rules=[{"left": "{{ item.open }}", "op": "is_true"}])
+    version, shop.down = worker.publish(new_rows(shop, routes, **nodes)), ["pay/z"]
+    worker.run(version, [{"id": 1, "open": True, "lines": ["x", "y", "z"]}])
+    assert worker.run(version, [{"id": 1, "open": False, "lines": ["z", "x", "y"]}]).status == "success"
+    assert shop.done == ["pay/x", "pay/y", "pay/z"]

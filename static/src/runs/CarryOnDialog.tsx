@@ -106,7 +106,9 @@ function Plan({ prospect: { version, doubts, choices, done, left }, send, onClos
     mutationFn: () => send({ accepted: decided("accepted"), leftAsIs: decided("leftAsIs"), askAgain }),
     onSuccess: onClose,
   });
-  const [changes, reads] = [true, false].map((changed) => done.filter((step) => step.changed === changed));
+  const [changes, reads] = [true, false].map((changed) =>
+    done.filter((step) => step.changed === changed && !askAgain.includes(step.key)),
+  );
   // A step that ran for each item of a list would be sent again for all of them.
   const askable = done.filter((step) => !step.changed || step.times === 1);
   const buttons = (
@@ -128,12 +130,16 @@ function Plan({ prospect: { version, doubts, choices, done, left }, send, onClos
         <Part title="Kept, so that the rest is about the same data">{counted(reads)}</Part>
       ) : null}
       <Part title="Left to do">
-        {left.join(", ") || "Only steps that neither call nor wait."}
-        {left.length === 0 &&
-          version !== null &&
-          " If the flow itself is at fault, mend it and publish it first."}
+        {left.join(", ") ||
+          `No call or wait. It will end in the same way, unless ${version === null ? "" : "you have mended and published the flow, or "}you have a step asked again.`}
       </Part>
-      {doubts.length > 0 && <Part title="For you to decide">Check at the other end before you go on.</Part>}
+      {doubts.length > 0 && (
+        <Part title="For you to decide">
+          Check at the other end before you go on.
+          {done.some((step) => step.askedAgain) &&
+            " The last try stopped because a step that was asked again gave other data. To go on with the first data instead, untick it below."}
+        </Part>
+      )}
       {doubts.map((doubt, index) => (
         <Question
           key={index}
@@ -194,6 +200,7 @@ interface QuestionProps {
 
 function Question({ doubt: { step, why }, choice, onChoose }: QuestionProps) {
   const [sentence, ...request] = why.split("\n");
+  const isUnsure = sentence?.endsWith("may have taken effect.");
   useObjection(choice === null && `Choose what to do about “${step}”.`);
   return (
     <Stack gap={6}>
@@ -205,11 +212,15 @@ function Question({ doubt: { step, why }, choice, onChoose }: QuestionProps) {
           {request.join("\n")}
         </Code>
       )}
+      {choice === undefined && isUnsure && <Text size="sm">It will be sent again.</Text>}
       {choice !== undefined && (
         <Radio.Group aria-label={step} value={choice} onChange={(value) => onChoose(value as Choice)}>
           <Group>
-            <Radio value="leftAsIs" label="Leave it as it is" />
-            <Radio value="accepted" label="Do it again" />
+            <Radio
+              value="leftAsIs"
+              label={isUnsure ? "It did take effect: go on without it" : "Leave it as it is"}
+            />
+            <Radio value="accepted" label={isUnsure ? "It did not: send it again" : "Do it again"} />
           </Group>
         </Radio.Group>
       )}

@@ -1,0 +1,63 @@
+"""Why a retry stops for a person, in the words that the person is shown."""
+
+from typing import NamedTuple
+
+from runtime.engine import endings
+from runtime.engine.course import RecordedEffect, RecordedStep
+from runtime.engine.decisions import Matter
+from runtime.engine.effects import Sleep
+from runtime.engine.endings import Ending
+from runtime.engine.marks import RUN
+from runtime.engine.plan import Plan
+from runtime.engine.tasks import Task
+from runtime.engine.values import Value, as_text, dump_json, load_json, shorten
+
+_REQUEST_CHARACTERS = 600
+_ITEM_CHARACTERS = 200
+
+
+class Stop(NamedTuple):
+    """Stored on the tape as a list."""
+
+    matter: Matter
+    node_id: str
+    details: str = ""
+    may_leave: bool = False
+    """The step can be left as it is, as well as be done again."""
+
+    def ending(self, plan: Plan) -> Ending:
+        now = "would now be about other data" if self.matter == "other_data" else "the run no longer comes to it"
+        return endings.needs_decision(plan.nodes[self.node_id], f"was done in an earlier try, and {now}")
+
+
+def in_brief(value: Value, plan: Plan) -> str:
+    return shorten(plan.redactor.text(as_text(value)), _ITEM_CHARACTERS)
+
+
+def other_data(task: Task, step: RecordedStep, recorded: RecordedEffect, plan: Plan) -> Stop:
+    effect, within = task.effect, task.message[2].within
+    assert not isinstance(effect, Sleep)
+    subject = load_json(plan.redactor.json(dump_json(getattr(effect, "subject", None) or effect.request)))
+    if isinstance(subject, dict) and str(subject.get("url")) in getattr(effect, "summary", ""):
+        del subject["url"]
+    details = shorten(
+        plan.redactor.text(f"{getattr(effect, 'summary', '')}\n{_readable(subject)}"), _REQUEST_CHARACTERS
+    )
+    may_leave = recorded.is_kept or recorded.kind != RUN or recorded.flow_id in (None, subject.get("flowId"))
+    while within.loop and within.loop.order.items is None:
+        within = within.loop.outer
+    if within.loop and step.load_items and not step.is_keyed:
+        before, now, at = step.load_items(), within.loop.order.items or [], within.number - 1
+        if at < len(before) and before[at] != now[at]:
+            details += (
+                f"\n\nPass {at + 1} was for {in_brief(before[at], plan)}, and is now for {in_brief(now[at], plan)}."
+            )
+            # Where items have come, gone or moved, leaving a pass out would skip one that was never done.
+            may_leave &= len(before) == len(now) and now[at] not in before
+    return Stop("other_data", step.node_id, details.strip(), may_leave)
+
+
+def _readable(subject: Value) -> str:
+    fields = subject.items() if isinstance(subject, dict) else [("data", subject)]
+    filled = ((name, value) for name, value in fields if value not in (None, "", [], {}) and name != "method")
+    return "\n".join(f"{name}: {as_text(value)}" for name, value in filled)
