@@ -58,7 +58,7 @@ def _delivery(key: str, run_id: UUID, scope: Any, body: bytes) -> Delivery:
         query = fields_in(scope["query_string"].decode()) if scope["query_string"] else {}
     except ValueError:
         raise Refused(400, "The query is not URL-encoded UTF-8.") from None
-    content_type, context = headers.get("content-type", ""), request_context(headers, query)
+    content_type, context = headers.get("content-type", ""), request_context(headers, query, key)
     is_slow = body and (("content-encoding" in headers and compression_in(headers)) or is_read_in_parts(content_type))
     payload_json = None if is_slow else payload_json_in(body, content_type)
     return Delivery(key, run_id, payload_json or b"", context, headers, body)

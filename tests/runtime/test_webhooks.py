@@ -79,6 +79,16 @@ def test_a_flow_can_check_a_credential_that_history_never_shows(circus):
     assert [word for word in ("caller-4711", "second-4711", "third-4711") if word in shown] == []
 
 
+def test_history_shows_neither_a_key_in_the_query_nor_the_address_that_a_proxy_repeats(circus):
+    nodes = {"say": log("{{ request }}"), "check": when("{{ request.query.token }}", "=", "query-key-4711")}
+    url = hook(circus, "start > say > check:yes > end", "at_once", **nodes)["webhookUrl"]
+    called = request("POST", f"{url}?token=query-key-4711&page=2", {}, {"X-Forwarded-Uri": url})
+    run = circus.finish({"id": called[1]["runId"]})
+    assert (run["status"], run["request"]["query"]) == ("success", {"token": "••••", "page": "2"})
+    shown = json.dumps([run, circus.log(run)])
+    assert ("query-key-4711" in shown, url.rstrip("/").rpartition("/")[2] in shown) == (False, False)
+
+
 def test_a_credential_that_is_handed_down_to_sub_flows_works_there_and_is_never_shown(circus, service):
     shop = service()
     use = get(shop.url, headers={"Authorization": "{{ payload.authorization }}"})
