@@ -55,6 +55,7 @@ class RehearsalSerializer(s.Serializer[Any]):
     tests = CheckedTestSerializer(many=True)
     groups = VerdictGroupSerializer(many=True)
     calls = CallGroupSerializer(many=True)
+    revision = s.IntegerField(required=False, help_text="Of the draft, if there was anything to replay.")
 
 
 class RehearsedEndingSerializer(s.Serializer[Any]):
@@ -85,6 +86,7 @@ class KeptTestSerializer(s.Serializer[Any]):
 
 class AcceptSerializer(s.Serializer[Any]):
     ids = s.ListField(child=s.IntegerField(min_value=1, max_value=2**62), max_length=MAX_TESTS)
+    revision = s.IntegerField(required=False, help_text="The rehearsal's. If the draft has another, the answer is 409.")
 
 
 class NotPublishedSerializer(s.Serializer[Any]):

@@ -18,6 +18,7 @@ from editor.rehearsal import serializers as shapes
 from editor.rehearsal.jobs import carry_out
 from editor.rehearsal.models import KeptTest
 from runtime.api.later import answer_later, finish_later
+from runtime.api.refusals import Conflict
 from runtime.api.serializers import validated
 from runtime.engine.values import Value
 from runtime.versions import sound_plan
@@ -28,8 +29,9 @@ _REFUSALS = {400: ProblemsSerializer, 503: RefusalSerializer}
 def _rehearsed(request: Request, draft: Draft, name: str, **arguments: Value) -> Response:
     sound_plan(draft.read(), draft.flow)
 
-    async def result() -> msgspec.Raw:
-        return msgspec.Raw(await carry_out(draft, name, **arguments))
+    async def result() -> dict[str, Value]:
+        parts = msgspec.json.decode(await carry_out(draft, name, **arguments), type=dict[str, msgspec.Raw])
+        return {**parts, "revision": draft.revision}
 
     return answer_later(request, result)
 
@@ -95,6 +97,8 @@ class Rehearsals(FlowViews):
     def accept(self, request: Request, pk: object) -> Response:
         """Have these tests expect what the draft does."""
         draft, asked = self.draft(Right.EDIT), validated(shapes.AcceptSerializer, request.data)
+        if asked.get("revision", draft.revision) != draft.revision:
+            raise Conflict("The draft was changed after these tests were checked, so nothing was accepted. Look again.")
         sound_plan(draft.read(), draft.flow)
         test_ids = list(keeping.tests_of(draft.flow).filter(pk__in=asked["ids"]).values_list("pk", flat=True))
 

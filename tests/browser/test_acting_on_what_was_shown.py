@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.editing import Editor
 from tests.support.flows import flow, stop, wait
 from tests.support.forms import runs_of
 from tests.support.recovery import settled
@@ -49,3 +50,22 @@ def test_a_run_whose_answer_was_lost_starts_once_and_cancelling_all_spares_later
     assert circus.read(later)["endedAt"] is None
     circus.cancel(later)
     circus.expect(204, "DELETE", f"batches/{batch['id']}/")
+
+
+def test_accepting_a_test_takes_in_no_change_that_was_not_shown(page, circus):
+    saved = circus.publish(flow("start > end"))
+    path = f"flows/{saved['id']}/"
+    circus.expect(201, "POST", f"{path}tests/", {"runId": circus.run(saved)["id"]})
+
+    def draft_with(message):
+        file = flow("start > end", end=stop(message=message))
+        circus.expect(200, "PUT", path, file | {"revision": circus.get(path)["revision"]})
+
+    draft_with("Meant")
+    Editor(page).open(saved["id"]).button("Publish changes").click()
+    expect(accept := page.get_by_role("button", name="Accept")).to_be_visible()
+    draft_with("A slip")
+    accept.click()
+    expect(page.get_by_text("so nothing was accepted")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_contain_text("A slip")
+    assert [test["message"] for test in circus.get(f"{path}tests/")] == ["Done"]

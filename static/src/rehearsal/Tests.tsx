@@ -9,16 +9,20 @@ import { IconButton } from "../ui/IconButton";
 import { Awaited } from "../ui/States";
 import { toastError } from "../ui/toast";
 import { useAction } from "../ui/useAction";
-import { type CheckedTest, refreshTests, type Subject, useTests } from "./queries";
+import { type CheckedTest, type Rehearsal, refreshTests, type Subject, useTests } from "./queries";
 import classes from "./Rehearsal.module.css";
 
 function Accept({ flowId, tests, children }: { flowId: string; tests: CheckedTest[]; children: string }) {
   const accepting = useAction({
     mutationFn: async () => {
-      await api.post(`flows/${flowId}/tests/accept/`, { ids: tests.map(({ id }) => id) });
+      const revision = queryClient.getQueryData<Rehearsal>(["rehearsal", flowId])?.revision;
+      await api.post(`flows/${flowId}/tests/accept/`, { ids: tests.map(({ id }) => id), revision });
       await queryClient.invalidateQueries({ queryKey: ["rehearsal", flowId] });
     },
-    onError: toastError,
+    onError(error) {
+      toastError(error);
+      void queryClient.invalidateQueries();
+    },
   });
   return (
     <Button

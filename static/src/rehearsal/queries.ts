@@ -31,6 +31,7 @@ export interface CheckedTest {
 }
 
 export interface Rehearsal {
+  revision?: number;
   tests: CheckedTest[];
   groups: { kind: VerdictKind; sentence: string; runs: RehearsedRun[] }[];
   calls: { sentence: string; example: CallDifference; runs: RehearsedRun[] }[];
