@@ -13,7 +13,7 @@ from typing import Self
 from uuid import UUID
 
 from runtime.engine.errors import StepError
-from runtime.engine.values import Value, dump_json, shorten
+from runtime.engine.values import Value, shorten
 from runtime.models import Run, Version
 from runtime.tables.models import Column, Table
 
@@ -98,18 +98,6 @@ class ColumnNames:
         reading = re.compile(rf"""\A{name}\Z|\.{name}(?!\w)|["']{name}["']""")
         nodes = self._version.file["nodes"] if self._version else []
         return any(map(reading.search, _texts_in([node.get("config") for node in nodes])))
-
-
-def columns_as_named_in(table: Table, configs: list[Value]) -> list[dict[str, str]]:
-    """For making the table anew elsewhere, where a renamed column would not know the name that these settings use."""
-    names, text = ColumnNames(table), dump_json(configs).decode()
-
-    def name_of(column: Column) -> str:
-        known = [column.name, *(name for name, _ in reversed(column.former_names) if names.find(name) == column)]
-        used = (name for name in known if re.search(rf"""[."']{re.escape(name)}(?!\w)""", text, re.IGNORECASE))
-        return next(used, column.name)
-
-    return [{"name": name_of(column), "type": column.type} for column in table.listed_columns]
 
 
 def _texts_in(value: Value) -> Iterator[str]:
