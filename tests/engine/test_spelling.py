@@ -94,6 +94,7 @@ def test_what_leaves_no_doubt_is_read_as_it_was_meant(formula, expected):
         ("'€1.200' | number", "could be thousands"),
         ("['1.200', '5,50', '3.10'] | sum", "could be thousands"),
         ("'192.168.100.200' + 1", "is not a number"),
+        ("'5²' | number", "is not a number"),
         ("45000 | date", "is not a date"),
         ("'31/02/2030' | read_date('DD/MM/YYYY')", "is not a date that exists"),
         ("'1,250' + 1", "write 1250 for thousands"),

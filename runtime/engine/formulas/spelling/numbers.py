@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import TypeAlias
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 Number: TypeAlias = int | Decimal
 
@@ -65,7 +65,8 @@ def are_plain_wholes(texts: list[str]) -> bool:
 
 def bare(text: str) -> str:
     """Without what a number would lose: zeros, a plus, a currency. For a column that a person says holds numbers."""
-    if len(text) > _MAX_CHARACTERS:
+    # Normalizing would make 52 of 5², or of a 5 with a footnote.
+    if len(text) > _MAX_CHARACTERS or (not text.isascii() and any(category(sign) == "No" for sign in text)):
         return text
     text = normalize("NFKC", text).strip()
     if (currency := _CURRENCY.search(text)) and not (
