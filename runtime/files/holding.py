@@ -1,4 +1,4 @@
-"""How long a file stays: until the last run that had it is deleted."""
+"""How long a file stays: until the last run that had it is deleted, and no memory names it."""
 
 import re
 from collections.abc import Iterable
@@ -9,8 +9,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from runtime.engine.batching import batched
+from runtime.engine.values import dump_json
 from runtime.files.models import File, Hold
-from runtime.models import Flow, Run
+from runtime.models import Flow, MemoryEntry, Run
 from runtime.store.starting import NewRun
 
 SAMPLES_A_FLOW = 20
@@ -44,6 +45,19 @@ def hold_as_sample(flow: Flow, file: File) -> None:
     _add([Hold(file=file, flow=flow)])
     older = Hold.objects.filter(flow=flow).order_by("-pk").values_list("pk", flat=True)[SAMPLES_A_FLOW:]
     Hold.objects.filter(pk__in=list(older)).delete()
+
+
+def hold_remembered(instance: MemoryEntry, **_: object) -> None:
+    """Last month's file must still be there when that month's run has been erased."""
+    if instance.sandbox:
+        return
+    holds = Hold.objects.filter(memory_entry=instance)
+    held, named = set(holds.values_list("file_id", flat=True)), set(files_named_in(dump_json(instance.value)))
+    for added in batched(named - held, _AT_ONCE):
+        files = File.objects.filter(pk__in=added, workspace=instance.workspace_id)
+        _add([Hold(file_id=file_id, memory_entry=instance) for file_id in files.values_list("pk", flat=True)])
+    for dropped in batched(held - named, _AT_ONCE):
+        holds.filter(file__in=dropped).delete()
 
 
 def _add(holds: list[Hold]) -> None:

@@ -4,7 +4,7 @@ from django.db import models
 
 from accounts.models import Workspace
 from runtime.engine.values import Value
-from runtime.models import Flow, Run
+from runtime.models import Flow, MemoryEntry, Run
 from runtime.outgoing.files import FILE_KEY
 
 
@@ -39,11 +39,12 @@ class Part(models.Model):
 
 
 class Hold(models.Model):
-    """A file stays for as long as a run holds it, or a flow that has it as a sample."""
+    """A file stays for as long as a run holds it, a flow has it as a sample, or it is remembered."""
 
     file = models.ForeignKey(File, models.CASCADE, related_name="holds", db_index=False)
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
     flow = models.ForeignKey(Flow, models.CASCADE, null=True, related_name="+")
+    memory_entry = models.ForeignKey(MemoryEntry, models.CASCADE, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["file", "run"], name="one_hold_a_run")]
