@@ -29,6 +29,8 @@ def parts_of(address: str) -> dict[str, slice]:
         parts |= {f"{PATH_PART}{number}": slice(*each.span(1)) for number, each in enumerate(segments, 1)}
     if query := _QUERY.match(plain):
         uses, start = Counter({USER, PASSWORD, *parts}), query.start(1)
+        if query[1] and "=" not in query[1]:  # It has no name, so it is judged as a part of the path is.
+            parts[f"{PATH_PART}after ?"] = slice(*query.span(1))
         for pair in _PARAMETER.finditer(query[1]):
             uses[name := unquote_plus(pair[1])] += 1
             parts[name if uses[name] == 1 else f"{name}#{uses[name]}"] = slice(

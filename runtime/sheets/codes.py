@@ -12,6 +12,8 @@ _NAMES_CODES = re.compile(
     r"|\w*nummer|(\w+ ?)?nr|(article|item|part) (no|number)"
 )
 _NAMES_DATES = re.compile(r"dat(e|um|a)|fecha|due|expir")
+_NAMES_MONTHS = re.compile(r"month|monat|maand|period|zeitraum")
+_MONTH = re.compile(r"1?[0-9]\.(19|20)[0-9]{2}")
 _LEVELS = re.compile(r"[0-9]+(\.(0|[1-9][0-9]*))?")
 """Nobody counts 5.00 or 5.05, so one such cell shows a column of amounts."""
 _THREE_PARTS = re.compile(r"[0-9][0-9]?([-/.])[0-9][0-9]?\1[0-9][0-9]")
@@ -32,7 +34,8 @@ def among_numbers(name: str, texts: list[str], cells: Iterable[Value], *, from_w
     losing = [text for text in texts if "." in text and text[-1] == "0"]
     if not losing or not all(map(_LEVELS.fullmatch, spelt := list(map(as_text, cells)))):
         return None
-    if _NAMES_CODES.fullmatch(_words(name)):
+    are_months = _NAMES_MONTHS.search(_words(name)) and all(map(_MONTH.fullmatch, texts))
+    if are_months or _NAMES_CODES.fullmatch(_words(name)):
         return Code(losing[0], is_certain=True)
     short = {text[:-2] for text in spelt if text[-2:-1] == "."}
     uneven = [text for text in losing if text[-2] != "." and text.partition(".")[0] in short]

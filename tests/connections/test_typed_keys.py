@@ -42,6 +42,7 @@ def hidden_in(config):
         ({"json": {"text": f"{SHOP}/hooks/{KEY}"}}, KEY),
         ({"json": {"anything": KEY}}, KEY),
         ({"query": {"k": HEX}}, HEX),
+        ({"url": f"{SHOP}/feed?{KEY}"}, KEY),
         ({"form": {"pass": "Tr0ub4dor"}}, "Tr0ub4dor"),
         ({"json": '{"apiKey": "a\\"b", "note": "{{ payload.note }}"}'}, 'a\\"b'),
         ({"json": "{{ {'token': 'abc1', 'note': payload.note} }}"}, "abc1"),

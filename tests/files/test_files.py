@@ -68,7 +68,10 @@ def test_a_file_stays_while_any_run_has_it(circus):
 
 def test_a_parent_keeps_what_its_child_made(circus):
     child = circus.publish(flow("start > write > end", write=WRITE))
-    run = circus.run(flow("start > child:success > end", child=sub_flow(child)), ROWS)
+    parent = circus.publish(flow("start > child:success > end", child=sub_flow(child)))
+    run = circus.run(parent, ROWS)
+    circus.expect(200, "PUT", f"flows/{parent['id']}/", circus.get(f"flows/{parent['id']}/") | flow("start > end"))
+    circus.expect(200, "POST", f"flows/{parent['id']}/publish/")
     delete(circus, child)
     assert b"00417" in download(circus, run["output"]["output"]["file"])
 

@@ -310,6 +310,7 @@ def test_a_reports_subtotals_and_repeated_headers_are_no_rows():
 def test_what_only_looks_like_money_or_a_number_stays_text_and_nobody_is_born_in_the_future():
     assert column("CAD100", "CAD-2") == ["CAD100", "CAD-2"]
     assert column("1.10", "2.20", name="Artikelnummer") == ["1.10", "2.20"]
+    assert column("1.2030", "10.2030", name="Monat") == ["1.2030", "10.2030"]
     assert column("13.03.49", "01.07.05", name="Date of birth") == ["1949-03-13", "2005-07-01"]
 
 

@@ -14,6 +14,7 @@ from runtime.engine.scope import ROW_COST, Scope
 from runtime.engine.values import Value, is_empty, quote
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_CLOCK = re.compile(r"([0-9]{1,2})((?::[0-9]{2}){1,2})(?: ?([ap])\.?m\.?)?")
 _NUMBER, _DATE, _TEXT, _EMPTY = range(4)
 _CELLS_TRIED = 50
 
@@ -49,6 +50,9 @@ def _key(scope: Scope, cell: Value) -> Key:
     if moment := spelt_date(cell, scope.zone):
         return _DATE, moment.timestamp()
     text = paid_text(scope, cell).casefold()
+    if ":" in text[1:3] and (clock := _CLOCK.fullmatch(text)):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
+        text = f"{hour:02}{clock[2]}"
     return _EMPTY if is_empty(cell) else _TEXT, text if text.isascii() else _ACCENTS.sub("", normalize("NFKD", text))
 
 
