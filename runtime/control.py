@@ -34,9 +34,11 @@ def cancel_all(runs: QuerySet[Run], user: User | None) -> None:
 
 
 def retry(run: Run, user: User | None) -> Run:
-    """While another try of the run is still going, that one is returned, so a double click makes one retry."""
+    """If another try of the run is going or has succeeded, that one is returned, so a double click makes one retry."""
     if not run.retryable:
-        raise NotRetryable("Only a run that failed for now can be retried. You can run its input again instead.")
+        raise NotRetryable(
+            "Only a run that failed for now can be retried. You can carry it on, or run its input again."
+        )
     return Run.objects.get(pk=transact(lambda outbox: start_retry(outbox, run.pk, user.pk if user else None)))
 
 

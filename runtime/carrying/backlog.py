@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 MAX_RUNS_OF_A_FLOW = 500
@@ -13,6 +13,7 @@ _MAX_TICKETS = 500
 class Backlog:
     def __init__(self) -> None:
         self._by_flow: defaultdict[str, list[str]] = defaultdict(list)
+        self._ready: list[str] = []
         self._offered: dict[str, tuple[Any, ...]] = {}
         self._most_at_once: dict[str, int] = {}
         self._peak_bytes: dict[str, int] = {}
@@ -20,12 +21,13 @@ class Backlog:
     def __bool__(self) -> bool:
         return bool(self._offered)
 
-    def add(self, runs: Iterable[tuple[Any, ...]]) -> None:
+    def add(self, runs: Iterable[tuple[Any, ...]], is_in_memory: Callable[[str], bool] = lambda _: False) -> None:
         """In a long backlog only the ids are kept. A later offer of a run replaces its ticket, which may be stale."""
         for offered in runs:
             run_id, flow_id = ids = offered[:2]
             if run_id not in self._offered:
-                heapq.heappush(self._by_flow[flow_id], run_id)
+                # One that is in memory already needs no room, and others may be waiting for it to end.
+                heapq.heappush(self._ready if is_in_memory(run_id) else self._by_flow[flow_id], run_id)
             self._offered[run_id] = offered if len(self._offered) < _MAX_TICKETS else ids
 
     def note_peak(self, flow_id: str, size_bytes: int) -> None:
@@ -44,7 +46,7 @@ class Backlog:
         Within a flow the oldest run goes first. Otherwise one that wakes would queue behind every newcomer, and under
         load many runs would begin and none would end.
         """
-        chosen: list[str] = []
+        chosen, self._ready = self._ready, []
         for flow_id in sorted(self._by_flow, key=lambda flow_id: carried.get(flow_id, 0)):
             oldest_first, count = self._by_flow[flow_id], carried.get(flow_id, 0)
             share = max(min(room - len(chosen), self._most_at_once.get(flow_id, 1) - count), 0 if count else 1)

@@ -77,10 +77,10 @@ class Carriage:
     def __init__(self, ticket: Ticket, plan: Plan, surroundings: Surroundings) -> None:
         self.ticket, self.plan, self.surroundings = ticket, plan, surroundings
         self.allowance = Allowance(ticket, plan)
-        self.share = Share(surroundings.memory, surroundings.turn, self.allowance)
+        self.share = Share(surroundings.memory, ticket.flow_id, surroundings.turn, self.allowance)
         self._request, self._redactor = revealed_request(ticket.context, plan)
         self._committed_at = self._active_at = time.monotonic()
-        self._is_resumed = self._is_weighed = self._has_slow_steps = False
+        self._is_resumed = self._is_kept = self._is_weighed = self._has_slow_steps = False
 
     def nudge(self) -> None:
         if self._is_resumed:
@@ -96,12 +96,12 @@ class Carriage:
             self.share.close()
             if self._is_resumed:
                 self.effects.stop_all()
-                if not self.surroundings.memory.parked.has(self.ticket.id):
-                    self.machine.loops.clear()  # They refer to the machine, which should not wait for the collector.
+                if not (self.share.is_computing or self._is_kept):
+                    self.machine.discard()
 
     async def _resume(self) -> None:
         ticket, hosts = self.ticket, self.surroundings.allowed_hosts
-        parked = self.surroundings.memory.parked.take(ticket.id) if ticket.last_seq else None
+        parked = self.surroundings.memory.parked.take(ticket.id.hex) if ticket.last_seq else None
         if parked:
             self.share.set_held(parked.size_bytes)
             try:
@@ -278,8 +278,9 @@ class Carriage:
         self.effects.answer(committed.results)
         self.allowance.count_time(True)
         if committed.status != "running":
-            self.share.close()
-            self.surroundings.memory.park(self.ticket.id, self.journal, committed.last_seq, wakes_at)
+            memory, run_id = self.surroundings.memory, self.ticket.id.hex
+            memory.park(self.share, run_id, self.journal, committed.last_seq, wakes_at)
+            self._is_kept = memory.parked.has(run_id)
         return committed.status == "running"
 
     async def _hand_over(self) -> None:

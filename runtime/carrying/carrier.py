@@ -87,7 +87,7 @@ class Carrier:
         await asyncio.to_thread(self._upkeep.stop)
 
     def _take_offer(self, runs: tasks.Offer) -> None:
-        self._backlog.add(runs)
+        self._backlog.add(runs, self._memory.parked.has)
         self._may_claim.set()
 
     async def _stand_by(self) -> None:
@@ -187,4 +187,4 @@ class Carrier:
                 carriage.nudge()
                 self._let_go([carriage.ticket] if has_ended else [])
             elif has_ended:
-                self._memory.parked.take(UUID(run_id))
+                self._memory.parked.drop(run_id)

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 _MEMORY_A_JSON_BYTE = 8
 _ROOM_FOR_OTHER_FLOWS = 1.5
+_PATIENCE_SECONDS = 60
+"""How long a run leaves the room to parked runs that wake soon."""
 _threads = ThreadPoolExecutor(4, "circus-steps")
 
 
@@ -24,6 +27,7 @@ class _Request(NamedTuple):
     share: "Share"
     size_bytes: int
     granted: "asyncio.Future[None]"
+    since: float
 
 
 class MemoryBudget:
@@ -40,9 +44,10 @@ class MemoryBudget:
         self._limit_bytes = math.inf
         self._grant()
 
-    def park(self, run_id: UUID, journal: Journal, last_seq: int, wakes_at: float | None) -> None:
-        self.parked.keep(run_id, journal, last_seq, wakes_at)
-        self.parked.shrink_to(self._limit_bytes - sum(self._sizes.values()), spares_newest=not self._sizes)
+    def park(self, share: "Share", run_id: str, journal: Journal, last_seq: int, wakes_at: float | None) -> None:
+        self.parked.keep(run_id, share.flow_id, journal, last_seq, wakes_at)
+        share.close()
+        self.parked.shrink_to(self._limit_bytes - sum(self._sizes.values()))
 
     def note(self, share: "Share") -> None:
         size_bytes = share.size_bytes if share.size_bytes > LARGE_BYTES else 0
@@ -55,13 +60,14 @@ class MemoryBudget:
             self._grant()
 
     async def reserve(self, share: "Share", size_bytes: int) -> None:
-        request = _Request(share, size_bytes, asyncio.get_running_loop().create_future())
+        request = _Request(share, size_bytes, asyncio.get_running_loop().create_future(), time.monotonic())
         self._requests.append(request)
-        self._grant()
         try:
-            await request.granted
+            self._grant()
+            while not (await asyncio.wait([request.granted], timeout=_PATIENCE_SECONDS))[0]:
+                self._grant()
         except asyncio.CancelledError:
-            if not request.granted.cancelled():
+            if not request.granted.cancel():
                 share.reserved_bytes -= size_bytes
             self.note(share)
             raise
@@ -70,15 +76,21 @@ class MemoryBudget:
         """Runs that already hold data go first, since they free it only by getting on."""
         self._requests = [request for request in self._requests if not request.granted.done()]
         while self._requests:
-            used_bytes, flows = sum(self._sizes.values()), {share.flow_turn for share in self._sizes}
+            is_patient = time.monotonic() - self._requests[0].since < _PATIENCE_SECONDS
+            waking_bytes = self.parked.waking_bytes if is_patient else 0
+            used_bytes, flows = (
+                sum(self._sizes.values()) + waking_bytes,
+                {share.flow_id for share in self._sizes} | self.parked.waking_flows,
+            )
             waiting = {request.share for request in self._requests}
             in_turn = sorted(self._requests, key=lambda request: request.share not in self._sizes)
-            first_of_a_flow = (request for request in in_turn if request.share.flow_turn not in flows)
+            first_of_a_flow = (request for request in in_turn if request.share.flow_id not in flows)
             room_bytes = self._limit_bytes * _ROOM_FOR_OTHER_FLOWS - used_bytes
             chosen = next((request for request in first_of_a_flow if request.size_bytes <= room_bytes), None)
             is_stuck = all(
                 share in waiting and not (share.reserved_bytes or share.has_results) for share in self._sizes
             )
+            is_stuck &= in_turn[0].share in self._sizes or not waking_bytes
             if is_stuck or used_bytes + in_turn[0].size_bytes <= self._limit_bytes:
                 chosen = in_turn[0]
             if chosen is None:
@@ -87,14 +99,15 @@ class MemoryBudget:
             chosen.share.reserved_bytes += chosen.size_bytes
             chosen.granted.set_result(None)
             self._sizes[chosen.share] = chosen.share.size_bytes
-            self.parked.shrink_to(self._limit_bytes - sum(self._sizes.values()))
+            self.parked.shrink_to(self._limit_bytes - sum(self._sizes.values()), spares_waking=is_patient)
 
 
 class Share:
     """One run's part of the worker. While it waits for memory or for its turn, its time limit stands still."""
 
-    def __init__(self, budget: MemoryBudget, flow_turn: asyncio.Lock, allowance: Allowance) -> None:
-        self._budget, self.flow_turn, self._allowance = budget, flow_turn, allowance
+    def __init__(self, budget: MemoryBudget, flow_id: UUID, flow_turn: asyncio.Lock, allowance: Allowance) -> None:
+        self._budget, self.flow_id, self._flow_turn, self._allowance = budget, flow_id, flow_turn, allowance
+        self.is_computing = False
         self._held_bytes = self.reserved_bytes = self.peak_bytes = 0
         self.has_results = False
         """A call has brought large data, which the run is yet to take in and weigh."""
@@ -131,15 +144,18 @@ class Share:
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         with self._allowance.paused():
-            await self.flow_turn.acquire()
+            await self._flow_turn.acquire()
         try:
             yield
         finally:
-            self.flow_turn.release()
+            self._flow_turn.release()
 
     async def compute(self, work: Callable[[], T]) -> T:
         async with self.turn():
-            return await asyncio.get_running_loop().run_in_executor(_threads, work)
+            self.is_computing = True  # It stays so if this is cancelled, since the thread goes on.
+            result = await asyncio.get_running_loop().run_in_executor(_threads, work)
+            self.is_computing = False
+            return result
 
 
 class CallShare:

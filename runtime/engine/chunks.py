@@ -14,6 +14,7 @@ from msgspec import Raw
 
 from runtime.engine.endings import Ending
 from runtime.engine.errors import StepError
+from runtime.engine.records import Labels
 from runtime.engine.scope import Line
 from runtime.engine.values import Value, dump_json
 
@@ -40,8 +41,8 @@ class Body(msgspec.Struct, omit_defaults=True):
     """For each drawn value, its step."""
     extensions: dict[int, tuple[int, int]] = {}
     """For a value that begins like an earlier one: its number, and the bytes they share. Only the rest is stored."""
-    pass_keys: dict[int, list[str]] = {}
-    """For the step of a loop over rows that have lasting keys, those keys."""
+    pass_labels: dict[int, Labels] = {}
+    """By the step of their loop, where passes do not go by their order."""
     ending_record: int = 0
 
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from runtime.engine.marks import CHANGE, CLAIM, REPEATABLE, RUN
 from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.positions import Position
+from runtime.engine.records import Labels
 from runtime.engine.values import Value
 
 
@@ -47,16 +48,14 @@ class RecordedStep:
     effects: list[RecordedEffect] = field(default_factory=list)
     """Without its waits."""
     drawn: list[Value] = field(default_factory=list)
-    pass_keys: list[str] | None = None
+    pass_labels: Labels | None = None
     summary: str = ""
     """What it sent, if that was unsafe."""
     load_payload: Callable[[], Value] | None = None
     load_output: Callable[[], Value] | None = None
     load_items: Callable[[], list[Value]] | None = None
-    """Gives the list of the innermost For Each around it."""
+    """Gives its own list if it is a For Each, and else that of the innermost one around it."""
     item_index: int = 0
-    is_keyed: bool = False
-    """It was in a pass for a row with a lasting key."""
     order: tuple[int, int] = (0, 0)
     has_succeeded: bool = False
     is_held: bool = False
@@ -173,6 +172,8 @@ class Course:
             earlier = self.steps.get(position)
             if any(effect.has_changed and not effect.is_reused for effect in later.effects):
                 self.changed_rows.add(position.row_key)
+            if earlier and earlier.is_held_failure and not all(effect.is_reused for effect in later.effects):
+                self.takes_other_routes = True
             if earlier is None or earlier.gives_way_to(later):
                 self.steps[position] = later
                 if earlier and earlier.is_kept and not earlier.is_held_failure:

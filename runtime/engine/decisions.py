@@ -28,11 +28,14 @@ class Decisions:
     def about(self, matter: Matter, node_id: str) -> bool | None:
         return self.chosen.get(decision_key(matter, self.flow_id, node_id))
 
+    def has_any(self, matter: Matter) -> bool:
+        return any(key.startswith(f"{matter} ") for key in self.chosen)
+
     def apply(self, course: Course, target: Plan) -> None:
         """Leave in the course only the steps that the next try knows, each with the results that it keeps."""
         # Where nothing else is left to do, a person who retries can only mean those failures.
         tries_failures = self.chosen.get(BY_PERSON, False) and not course.has_work_left
-        asks_again = any(key.startswith("again ") for key in self.chosen)
+        asks_again = self.has_any("again")
         for position, step in list(course.steps.items()):
             if step.node_id in lost_positions(step.plan, target) or self.about("again", step.node_id):
                 del course.steps[position]

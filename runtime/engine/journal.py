@@ -150,7 +150,7 @@ class Journal:
     def _apply(self, entry: list[Value], value: Value, *, has_marks: bool = True) -> None:
         word, number, *rest = entry
         if self._retry and has_marks and word in {START, REUSE} and rest[word == START]:
-            self._retry.recall.count(number, mark := Mark(*rest[word == START]), is_reused=word == REUSE)
+            self._retry.recall.note_effect(number, mark := Mark(*rest[word == START]), is_reused=word == REUSE)
             self.idempotency_keys |= {number: mark.earlier} if mark.kind == REPEATABLE and mark.earlier else {}
             self._claims |= {number} if mark.kind == CLAIM else set()
         if word in {REUSE, DOUBT}:
@@ -178,7 +178,7 @@ class Journal:
         last = ending_event(ending, time.time(), scope.run.get("externalExecutionId")) if ending else None
         event_count, events = write_events(scope.lines, self._progress(status), last)
         steps = machine.moves, Raw(dump_json(recorder.records)), recorder.values, self._tape
-        notes = scope.drawn_by, recorder.extensions, recorder.pass_keys, ending.record if ending else 0
+        notes = scope.drawn_by, recorder.extensions, recorder.pass_labels, ending.record if ending else 0
         body = dump_json(Body(*steps, scope.drawn, FORMAT, *notes))
         self.forget_written()
         self._sent_written = machine.sent.copy()
@@ -190,7 +190,7 @@ class Journal:
         machine = self.machine
         self._tape, self._moves_written = [], machine.moves
         recorder, scope = machine.recorder, machine.scope
-        recorder.records, recorder.values, recorder.extensions, recorder.pass_keys = [], [], {}, {}
+        recorder.records, recorder.values, recorder.extensions, recorder.pass_labels = [], [], {}, {}
         scope.lines, scope.drawn, scope.drawn_by = [], [], []
 
     def _progress(self, status: str) -> dict[str, Value]:

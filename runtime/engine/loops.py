@@ -32,11 +32,16 @@ class ActiveLoop:
         self.results = LoopResults(machine.plan, node)
         self._effects_seen = machine.tasks.finished_count
         self._last: tuple[int, Value, Branch] = cause, self.payload, self.branch
-        if keys := machine.keys_of_passes(self.record, _keys_of_rows(self.outer, order.items), order.times):
-            machine.recorder.pass_keys[self.record] = keys
+        if order.items and (
+            labels := machine.labels_of_passes(self.record, order.items, _keys_of_rows(self.outer, order.items))
+        ):
+            machine.recorder.pass_labels[self.record] = labels
         self.outer.rest(node)
         machine.loops[node] = self
         self._go_on()
+
+    def discard(self) -> None:
+        self._last = 0, None, self.branch
 
     def take_back(self, number: int, record: int, payload: Value, branch: Branch) -> None:
         self._last = record, payload, branch
@@ -87,7 +92,7 @@ class ActiveLoop:
     def _finish(self) -> None:
         node, machine = self.node, self.machine
         last, payload, origin = self._last
-        self._last = last, None, self.branch  # The pass refers to this loop, and a cycle would keep all its data.
+        self.discard()  # The pass refers to this loop, and a cycle would keep all its data.
         self.outer.stir(node)
         data: Value
         if self.order.items is None:
@@ -103,14 +108,10 @@ class ActiveLoop:
         )
 
 
-def _keys_of_rows(within: Pass, items: list[Value] | None) -> list[str] | None:
+def _keys_of_rows(within: Pass, items: list[Value]) -> list[str] | None:
     """Each ends with the numbers of the passes begun since the rows were let through, which keeps it unique."""
     numbers = ""
-    while items:
-        if within.row_keys:
-            keys = within.row_keys(items)
-            return keys and [key + numbers for key in keys]
-        if not within.loop:
-            break
+    while not within.row_keys and within.loop:
         numbers, within = f"{numbers} {within.number}", within.loop.outer
-    return None
+    keys = within.row_keys(items) if within.row_keys else None
+    return keys and [key + numbers for key in keys]

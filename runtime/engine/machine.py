@@ -23,7 +23,7 @@ from runtime.engine.loops import ActiveLoop
 from runtime.engine.messages import Branch, Fork, Message, Pass
 from runtime.engine.narration import NARRATED_FAILURES, NARRATED_STEPS, narrate, narrate_cut
 from runtime.engine.plan import TOOK, Plan, PlannedNode, Port, Wire
-from runtime.engine.records import Recorder
+from runtime.engine.records import Labels, Recorder
 from runtime.engine.retries import with_retries
 from runtime.engine.scales import checked_json
 from runtime.engine.scope import Scope
@@ -76,9 +76,21 @@ class Machine:
     def receive(self, number: int, result: Value, *, is_stored: bool, is_reused: bool = False) -> None:
         (self.stored_results if is_stored else self.results).append((number, result))
 
-    def keys_of_passes(self, loop_step: int, keys: list[str] | None, times: int) -> list[str] | None:
+    def labels_of_passes(self, loop_step: int, items: list[Value], row_keys: list[str] | None) -> Labels | None:
         """A retry may have to know a loop's passes as an earlier try did."""
-        return keys
+        return row_keys
+
+    def discard(self) -> None:
+        """Let go of its data. Loops and their passes refer to each other, and should not wait for the collector."""
+        if not self.loops:
+            return
+        for loop in self.loops.values():
+            loop.discard()
+        self.loops.clear()
+        self.tasks, self._joins, self.scope.branch = Tasks(), Joins(self.plan), Branch({}, None, Pass(), None)
+        self._quick.clear()
+        self._slow.clear()
+        self._in_line.clear()
 
     def held_values(self) -> Iterator[Value]:
         """The data that the run may still need, less what loops have collected."""

@@ -9,6 +9,7 @@ from runtime.engine import records
 from runtime.engine.graph import Loops, Reach, mask_of
 from runtime.engine.marks import digest_of
 from runtime.engine.plan import Plan, PlannedNode, Wire
+from runtime.engine.records import Labels
 
 _WireName: TypeAlias = tuple[str, str | None, str]
 
@@ -32,11 +33,11 @@ class Position(NamedTuple):
 class Positions:
     """Follows a run's records, in their order."""
 
-    def __init__(self, plan: Plan, pass_keys: dict[int, list[str]]) -> None:
+    def __init__(self, plan: Plan, pass_labels: dict[int, Labels]) -> None:
         self.of_record = [Position(None, "", "", 0)]
         """For an outcome, that of its step. For the start of a pass, a position inside the pass."""
         self._ports: list[str | None] = [None]
-        self._nodes, self._pass_keys = list(plan.nodes.values()), pass_keys
+        self._nodes, self._pass_labels = list(plan.nodes.values()), pass_labels
         self._overlapping = _overlapping_wires(plan)
         self._times: Counter[tuple[object, ...]] = Counter()
         self._joined_ways: dict[tuple[object, ...], str] = {}
@@ -57,9 +58,10 @@ class Positions:
             if node.kind.joins:  # Whichever branch comes last, the Join sends by the same way.
                 self._joined_ways[position[:2]] = min(position.way, self._joined_ways.get(position[:2], position.way))
         elif kind in records.PASS_STARTS:
-            number, keys = self._times[(cause,)], self._pass_keys.get(cause)
+            number, labels = self._times[(cause,)], self._pass_labels.get(cause)
             self._times[(cause,)] += 1
-            position = Position((node.node_id, keys[number]) if keys else (position, number), node.node_id, "", -1)
+            label = labels[number] if labels else number
+            position = Position((node.node_id if isinstance(label, str) else position, label), node.node_id, "", -1)
         elif node.kind.joins:
             position = position._replace(way=self._joined_ways.pop(position[:2], ""))
         self.of_record.append(position)

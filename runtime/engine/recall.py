@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import count, islice
 
 from runtime.engine import format_1, stops
 from runtime.engine.course import Course, RecordedEffect, RecordedStep
@@ -10,14 +11,18 @@ from runtime.engine.decisions import Decisions
 from runtime.engine.graph import Reach
 from runtime.engine.marks import CHANGE, CLAIM, RUN, Mark
 from runtime.engine.plan import Plan, PlannedNode
+from runtime.engine.records import Labels
+from runtime.engine.routes import loops_around
 from runtime.engine.stops import Stop
 from runtime.engine.tasks import Task
+from runtime.engine.values import Value
 
 
 class Recall:
     def __init__(self, plan: Plan, course: Course, decisions: Decisions) -> None:
         self.plan, self.course, self._decisions = plan, course, decisions
         self.brought_along: set[RecordedStep] = set()
+        self._left_as_is: set[str] = set()
         self._effect_counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._digests_written: Counter[str] = Counter()
         self._digests_taken: Counter[str] = Counter()
@@ -39,7 +44,30 @@ class Recall:
                 self.course.steps[position] = step
                 self.brought_along.add(step)
 
-    def count(self, number: int, mark: Mark, *, is_reused: bool) -> None:
+    def labels_of_passes(self, loop: RecordedStep, items: list[Value], row_keys: list[str] | None) -> Labels | None:
+        """Passes go by their rows' keys if they did before, and else by their order.
+
+        Once a person has decided about a list that has changed, an item that is still there keeps its pass.
+        """
+        if (
+            loop in self.brought_along
+            or not set(row_keys or ()).isdisjoint(loop.pass_labels or ())
+            or not loop.load_items
+        ):
+            return row_keys
+        before = loop.load_items()
+        labels = list(loop.pass_labels or range(len(before)))
+        unused = count(max(len(before), *(label + 1 for label in (0, *labels) if isinstance(label, int))))
+        if self._decisions.has_any("other_data") and (places := stops.places_in(before, items)):
+            labels = [next(unused) if place is None else labels[place] for place in places]
+        elif not loop.pass_labels:
+            return None
+        for node_id in list(self._not_reached):  # A person knows that items have gone.
+            if self.plan.nodes[loop.node_id] in loops_around(self.plan, self.plan.nodes[node_id]):
+                del self._not_reached[node_id]
+        return [*labels, *islice(unused, len(items))][: len(items)]
+
+    def note_effect(self, number: int, mark: Mark, *, is_reused: bool) -> None:
         """Told of each effect as it goes onto the tape."""
         self._effect_counts[number][mark.kind] += 1
         self._digests_written[mark.digest] += bool(mark.kind in {CHANGE, RUN} and (is_reused or mark.earlier))
@@ -68,10 +96,15 @@ class Recall:
             return in_place
         if step.is_doomed:  # An alert is sent once, unless fresh reads have given it something new to be about.
             return in_place if step.load_payload and step.load_payload() == task.message[1] else None
+        if step.node_id in self._left_as_is and len(step.effects) == 1 and in_place.is_kept:
+            return in_place
         stop = stops.other_data(task, step, in_place, self.plan)
         if format_1.is_set_aside(step) and not stop.may_leave:
             return None
-        return in_place if is_sent_again is False and stop.may_leave else stop
+        if is_sent_again is False and stop.may_leave:
+            self._left_as_is.add(step.node_id)
+            return in_place
+        return stop
 
     def _made_in_any_pass(self, mark: Mark, in_place: RecordedEffect | None) -> RecordedEffect | None:
         """A person has chosen to send what differs. A request that was made in another pass does not differ."""

@@ -42,7 +42,7 @@ class RecordedTry:
     def __init__(self, run_id: UUID, plan: Plan, steps: Steps, find_child: FindChild) -> None:
         self._run_id, self._plan, self._steps, self._find_child = run_id, plan, steps, find_child
         self._nodes = list(plan.nodes.values())
-        self._positions = Positions(plan, steps.pass_keys)
+        self._positions = Positions(plan, steps.pass_labels)
         self._recorded: dict[int, RecordedStep] = {}
         self._stops: list[list[Value]] = []
         self._joined: dict[int, list[int]] = {}
@@ -57,7 +57,7 @@ class RecordedTry:
         position_of, outcome_of = self._positions.of_record, self._steps.outcome
         held = self._on_the_way_to(changes)
         for_all_rows = held
-        if self._steps.pass_keys:
+        if self._steps.pass_labels:
             for_all_rows = self._on_the_way_to(number for number in changes if not position_of[number].row_key)
         for number, step in self._recorded.items():
             last = number if self._node(number).is_loop else outcome_of(number)
@@ -180,33 +180,42 @@ class RecordedTry:
                 or (node in reading_run and kind < records.LATER)
             ):
                 step, outcome = self._step(number), steps.outcome(number)
-                step.drawn, step.pass_keys = steps.drawn.get(number, []), steps.pass_keys.get(number)
+                step.drawn, step.pass_labels = steps.drawn.get(number, []), steps.pass_labels.get(number)
                 step.is_doomed = doomed[number]
                 step.load_payload, step.load_output = partial(steps.payload, cause), partial(steps.payload, outcome)
-                if step.effects and (item_pass := self._item_pass(number)):
+                if is_loop and data is not None:
+                    step.load_items = partial(steps.values.load, data)
+                elif step.effects and (item_pass := self._item_pass(number)):
                     step.load_items = partial(steps.values.load, steps.records[steps.cause(item_pass)][4])
                     step.item_index = steps.records[item_pass][4]
-                    step.is_keyed = steps.cause(item_pass) in steps.pass_keys
                 step.has_succeeded = outcome != number and not steps.error(number) and not step.has_failed
 
     def _on_the_way_to(self, changes: Iterable[int]) -> set[int]:
         """The records that those steps came after: through Joins, the passes of loops, and the run's own memory."""
         steps, keys_read = self._steps, set[str]()
         found, whole_loops = {steps.cause(number) for number in changes}, set[int]()
+        results, loops_with_state = set[int](), set[int]()
         for number in range(len(steps.records) - 1 if found else 0, 0, -1):
             kind, node, within = steps.records[number][0], self._node(number), steps.passes[number]
             key = node.settings.run_memory_key() if node.settings and kind < records.OPEN else None
             is_read = key is not None and bool(keys_read) and (not key or not keys_read.isdisjoint({key, ""}))
-            is_in_whole_loop = within and any(steps.cause(one.record) in whole_loops for one in within.outward())
-            if number in found or is_read or is_in_whole_loop:
+            loops = [steps.cause(one.record) for one in within.outward()] if within else []
+            if not loops_with_state.isdisjoint(loops) and self._has_result(number):
+                results.add(number)
+            if number in found or is_read or not whole_loops.isdisjoint(loops):
                 found.update((number, steps.cause(number), *self._joined.get(number, ())))
-                if key is not None and kind != records.SAME:  # Any earlier pass might have changed what it read.
+                if key is not None and kind != records.SAME:  # By other results, an earlier pass might have changed it.
                     keys_read.add(key)
-                    whole_loops.update(steps.cause(one.record) for one in (within.outward() if within else ()))
+                    loops_with_state.update(loops)
                 is_own_pass = kind == records.ITEM_PASS and node not in loops_left_early(self._plan)
                 if node.is_loop and kind >= records.LATER and not is_own_pass:
                     whole_loops.add(steps.cause(number))
-        return found
+        return found | results
+
+    def _has_result(self, record: int) -> bool:
+        is_outcome = self._steps.records[record][0] >= records.LATER
+        step = self._recorded.get(self._steps.cause(record) if is_outcome else record)
+        return step is not None and not step.has_failed and (is_outcome or not step.effects)
 
     def _breaks_beside(self, changes: list[int]) -> list[int]:
         """Where passes run side by side, a Break that came later would let more of them begin."""

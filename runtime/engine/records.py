@@ -5,6 +5,7 @@ is the run's input. Bulky values stand once, in a numbered list beside the recor
 """
 
 from collections import deque
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from msgspec import Raw
@@ -29,7 +30,8 @@ LAST_RESULT = 19  # …sent the payload of the record `data` back.
 PASS_STARTS = (ITEM_PASS, REPEAT_PASS)
 
 Record: TypeAlias = tuple[int, int, int, str | None, Value]
-
+Labels: TypeAlias = Sequence[str | int]
+"""For each pass of a loop, the lasting key of its row, or the index that its item had in the first try."""
 
 _EXTENDED_BYTES = 1024
 """A smaller value is always stored whole."""
@@ -42,7 +44,7 @@ class Recorder:
         self.records: list[Record] = []
         self.values: list[Raw] = []
         self.extensions: dict[int, tuple[int, int]] = {}
-        self.pass_keys: dict[int, list[str]] = {}
+        self.pass_labels: dict[int, Labels] = {}
         self.count = 0
         self.value_count = 0
         self.value_bytes = 0

@@ -16,7 +16,7 @@ from runtime.engine.narration import NARRATED_FAILURES
 from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.positions import Positions
 from runtime.engine.recall import Recall
-from runtime.engine.records import Recorder
+from runtime.engine.records import Labels, Recorder
 from runtime.engine.routes import doomed_nodes
 from runtime.engine.scales import Scales
 from runtime.engine.scope import Scope
@@ -52,8 +52,8 @@ def keys_rows(plan: Plan) -> bool:
 class _PositionRecorder(Recorder):
     def __init__(self, scales: Scales, plan: Plan) -> None:
         super().__init__(scales)
-        self.keys: dict[int, list[str]] = {}
-        self.positions = Positions(plan, self.keys)
+        self.labels: dict[int, Labels] = {}
+        self.positions = Positions(plan, self.labels)
 
     def add(self, kind: int, node_index: int, cause: int, port: str | None, data: Value = None) -> int:
         number = super().add(kind, node_index, cause, port, data)
@@ -122,19 +122,12 @@ class RetryMachine(Machine):
         finally:
             scope.run, scope.drawn_earlier = scope.run | {"url": own_url}, None
 
-    def keys_of_passes(self, loop_step: int, keys: list[str] | None, times: int) -> list[str] | None:
+    def labels_of_passes(self, loop_step: int, items: list[Value], row_keys: list[str] | None) -> Labels | None:
         step = self._recorded(loop_step)
-        if (
-            step
-            and step.is_held
-            and step not in self.recall.brought_along
-            and not set(keys or ()) & set(step.pass_keys or ())
-        ):
-            # The rows are told apart in another way now, so they go by their order.
-            keys = step.pass_keys and [*step.pass_keys, *map(str, range(len(step.pass_keys), times))]
-        if keys:
-            self.recorder.keys[loop_step] = keys
-        return keys
+        labels = self.recall.labels_of_passes(step, items, row_keys) if step and step.is_held else row_keys
+        if labels:
+            self.recorder.labels[loop_step] = labels
+        return labels
 
     # Results
 

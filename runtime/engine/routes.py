@@ -35,6 +35,10 @@ def _is_doomed(port: Port, doomed: Container[PlannedNode], plan: Plan) -> bool:
 _loops = lru_cache(maxsize=64)(Loops)
 
 
+def loops_around(plan: Plan, node: PlannedNode) -> frozenset[PlannedNode]:
+    return _loops(plan).inside(node)
+
+
 def is_break(node: PlannedNode) -> bool:
     return node.kind.type == "BREAK"
 

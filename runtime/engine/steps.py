@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from runtime.engine import records as kinds
 from runtime.engine.chunks import Body
+from runtime.engine.records import Labels
 from runtime.engine.stored_values import StoredValues
 from runtime.engine.values import Value, load_json
 
@@ -41,7 +42,7 @@ class Steps:
         self.format_1_entries = 0
         """How many entries at the start of the tape were written in that format."""
         self.drawn: dict[int, list[Value]] = {}
-        self.pass_keys: dict[int, list[str]] = {}
+        self.pass_labels: dict[int, Labels] = {}
         self._ending_record = 0
         for body in self.values.read_through():
             self.tape += body.tape
@@ -49,7 +50,7 @@ class Steps:
             self.records += load_json(body.records)
             for step, value in zip(body.drawn_by, body.drawn, strict=False):
                 self.drawn.setdefault(step, []).append(value)
-            self.pass_keys |= body.pass_keys
+            self.pass_labels |= body.pass_labels
             self._ending_record = body.ending_record
         self.numbers: list[int] = []
         self.pass_counts: dict[int, int] = {}

@@ -1,5 +1,6 @@
 """Why a retry stops for a person, in the words that the person is shown."""
 
+from collections import defaultdict, deque
 from typing import NamedTuple
 
 from runtime.engine import endings
@@ -44,17 +45,27 @@ def other_data(task: Task, step: RecordedStep, recorded: RecordedEffect, plan: P
         plan.redactor.text(f"{getattr(effect, 'summary', '')}\n{_readable(subject)}"), _REQUEST_CHARACTERS
     )
     may_leave = recorded.is_kept or recorded.kind != RUN or recorded.flow_id in (None, subject.get("flowId"))
+    if not may_leave:
+        details += "\n\nIt runs another flow now, which would start from its beginning."
     while within.loop and within.loop.order.items is None:
         within = within.loop.outer
-    if within.loop and step.load_items and not step.is_keyed:
-        before, now, at = step.load_items(), within.loop.order.items or [], within.number - 1
-        if at < len(before) and before[at] != now[at]:
-            details += (
-                f"\n\nPass {at + 1} was for {in_brief(before[at], plan)}, and is now for {in_brief(now[at], plan)}."
-            )
-            # Where items have come, gone or moved, leaving a pass out would skip one that was never done.
-            may_leave &= len(before) == len(now) and now[at] not in before
+    before, now = step.load_items() if step.load_items else [], within.loop and within.loop.order.items
+    if before and now and (was := before[step.item_index]) != within.item:
+        details += (
+            f"\n\nPass {within.number} was for {in_brief(was, plan)}, and is now for {in_brief(within.item, plan)}."
+        )
+        # Unless items can be known again, leaving a pass out of a list that has shifted would skip one.
+        may_leave &= len(before) == len(now) or bool(places_in(before, now))
     return Stop("other_data", step.node_id, details.strip(), may_leave)
+
+
+def places_in(before: list[Value], now: list[Value]) -> list[int | None] | None:
+    """For each item, where the very same one stood before. None unless some item has moved."""
+    places: defaultdict[bytes, deque[int]] = defaultdict(deque)
+    for at, item in enumerate(before):
+        places[dump_json(item)].append(at)
+    found = [same.popleft() if (same := places.get(dump_json(item))) else None for item in now]
+    return found if any(place not in (None, at) for at, place in enumerate(found)) else None
 
 
 def _readable(subject: Value) -> str:

@@ -7,6 +7,7 @@ from runtime.engine.marks import RUN
 from runtime.engine.positions import lost_positions
 from runtime.engine.values import Value
 from runtime.models import Run
+from runtime.nodes.remove_duplicates import digest_of_row
 from runtime.plans import plan_of_version
 from runtime.store.courses import course_of
 from runtime.store.leases import Ticket
@@ -23,6 +24,8 @@ class _Record:
     """It changed something for its rows together, which no later run could leave out for some of them."""
     rows: dict[str, Value] = field(default_factory=dict)
     """As the run let them through, by their keys."""
+    brought_back: set[str] = field(default_factory=set)
+    """The keys of those that it got as an earlier run had had them."""
 
 
 class FailedRuns:
@@ -45,6 +48,11 @@ class FailedRuns:
         """What is left to do for a row must be about the same data as what was done. Empty if that is not known."""
         record = self._record(holder)
         return [record.rows[key]] if record and key in record.rows else []
+
+    def has_failed_again(self, key: str, holder: UUID, digest_now: int | None) -> bool:
+        """A run has already failed on the row as it was, and the row has changed: its old data may be the cause."""
+        record = self._record(holder)
+        return bool(record and key in record.brought_back and digest_now not in (None, digest_of_row(record.rows[key])))
 
     def status_of(self, first_try_id: UUID) -> str | None:
         """A success if any try was one, and else as its first try ended."""
@@ -78,8 +86,10 @@ class FailedRuns:
         }
         own = [step for step in course.steps.values() if step.node_id == self._node_id and step.has_succeeded]
         rows: dict[str, Value] = {}
+        brought_back: set[str] = set()
         for step in own:
             if step.effects and (load := step.effects[0].load) and step.load_output:
-                rows |= zip(load()["new"], step.load_output(), strict=True)
+                rows |= zip((found := load())["new"], step.load_output(), strict=True)
+                brought_back.update(found.get("asTheyWere", ()))
         is_held = any(step.is_held_for_all_rows for step in own)
-        return _Record(course.changed_rows, in_doubt, is_held or None in in_doubt, rows)
+        return _Record(course.changed_rows, in_doubt, is_held or None in in_doubt, rows, brought_back)

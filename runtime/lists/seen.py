@@ -46,6 +46,7 @@ def seen_rows(outbox: Outbox, order: Order) -> Value:
     Flow.objects.select_for_update(no_key=True).filter(pk=run.flow_id).exists()
     first_mark = run.outermost_id.hex  # Claimed by a first run, so that its later passes count as first too.
     failed_runs = FailedRuns(run, request.get("nodeId"))
+    digests = dict(zip(keys, request.get("rows") or (), strict=False))
     seen: set[str] = set()
     begun_in: dict[str, list[str]] = {}
     as_they_were: dict[str, list[Value]] = {}
@@ -57,7 +58,8 @@ def seen_rows(outbox: Outbox, order: Order) -> Value:
         elif claim.first_try_id is None or claim.holds:
             seen.add(claim.key)
         elif claim.key != _BEGUN:
-            runs = None if claim.stays else failed_runs.begun_in(shelf + claim.key, claim.first_try_id, claim.begun_in)
+            stays = claim.stays or failed_runs.has_failed_again(claim.key, claim.first_try_id, digests.get(claim.key))
+            runs = None if stays else failed_runs.begun_in(shelf + claim.key, claim.first_try_id, claim.begun_in)
             if runs is None:
                 staying[claim.key] = claim.first_try_id
             begun_in[claim.key] = runs or []

@@ -65,7 +65,7 @@ class HttpRequest(Node):
         group="Send",
         icon="globe",
         calls_out=True,
-        result_if_confirmed={"status": None, "headers": {}, "body": None},
+        result_if_confirmed={"confirmedByAPerson": True},
         sample_result={"status": 200, "headers": {}, "body": None},
         summary="Call a web service",
         help="Sends a request and passes on the reply's status, headers and body. A status of 400 or more is an "

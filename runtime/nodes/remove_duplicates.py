@@ -1,4 +1,5 @@
 import hashlib
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Annotated, Literal, TypeAlias
@@ -96,6 +97,7 @@ class RemoveDuplicates(Node):
                 "nodeId": templates.node_id,
                 "shelf": _digest([templates.node_id, name(scope)]),
                 "keys": [_digest(key) for key in kept],
+                "rows": list(map(digest_of_row, kept.values())) if self.fields else None,
                 "by": _digest([name(scope), self.ignore_case, [compared.field for compared in self.fields]]),
                 "skipsFirst": self.first_run == "none",
             }
@@ -148,6 +150,11 @@ def _row_keys(
     except StepError:
         return None
     return [shelf + key for key in keys] if new.issuperset(keys) else None
+
+
+def digest_of_row(row: Value) -> int:
+    """Enough to see that a row has changed."""
+    return zlib.crc32(dump_json(row))
 
 
 def _digest(value: Value) -> str:

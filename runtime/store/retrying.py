@@ -53,8 +53,8 @@ def start_retry(
     (ticket,) = tickets(outbox.sql, [run_id])
     first_try_id = ticket.first_try_id or run_id
     lock_tries(first_try_id)
-    if going := tries_of(first_try_id).filter(ended_at=None).first():
-        return going.pk
+    if standing := tries_of(first_try_id).filter(Q(ended_at=None) | Q(status=Run.Status.SUCCESS)).first():
+        return standing.pk
     retry = _retry_of(outbox, ticket)
     retry.started_by_id = user_id
     if user_id is not None:

@@ -83,7 +83,7 @@ def test_runs_that_each_wait_for_more_than_there_is_go_on_one_by_one():
 
     async def three_runs():
         budget, turn, clock = MemoryBudget(8 * 7 << 20), asyncio.Lock(), SimpleNamespace(paused=nullcontext)
-        shares = [Share(budget, turn, clock) for _ in range(3)]
+        shares = [Share(budget, None, turn, clock) for _ in range(3)]
         await asyncio.wait_for(asyncio.gather(*map(grow_twice, shares)), 10)
         return [share.peak_bytes for share in shares]
 

@@ -216,7 +216,7 @@ def new_rows(shop, routes, **nodes):
 
 
 def rows(*ids):
-    return [{"id": one, "seenAt": len(ids)} for one in ids]
+    return [{"id": one, "seenAt": min(len(ids), 2)} for one in ids]
 
 
 def test_rows_that_are_given_back_bring_along_what_was_done_for_them(worker, shop):
@@ -334,13 +334,16 @@ def test_a_retry_stops_before_it_sends_on_a_route_that_passes_by_a_done_step(wor
     assert (worker.carry_on(run).status, shop.done[2:]) == ("success", ["look", "bank", "last"])
 
 
-def test_passes_cannot_be_left_as_they_are_once_items_have_gone_from_the_list(worker, shop):
-    routes, pay, shop.down = "start > loop:each > pay > loop:done > end", shop.post("pay/{{ loop.item }}"), ["pay/3"]
-    version = worker.publish(flow(routes, loop=each([1, 2, 3, 4]), pay=pay))
+@pytest.mark.parametrize(("items", "sent"), [([2, 4], ["v2/4"]), ([20, 40], None)])
+def test_passes_can_be_left_as_they_are_only_if_their_items_are_known_again(worker, shop, items, sent):
+    routes, shop.down = "start > loop:each > pay > loop:done > end", ["v1/3"]
+    version = worker.publish(flow(routes, loop=each([1, 2, 3, 4]), pay=shop.post("v1/{{ loop.item }}")))
     run = worker.run(version)
-    worker.publish(flow(routes, loop=each([2, 4]), pay=pay), version)
-    assert (len(worker.prospect(run).doubts), worker.prospect(run).outlook.choices) == (1, [])
-    assert (worker.carry_on(run).status, shop.done) == ("success", ["pay/1", "pay/2", "pay/4"])
+    worker.publish(flow(routes, loop=each(items), pay=shop.post("v2/{{ loop.item }}")), version)
+    outlook = worker.prospect(run).outlook
+    assert (len(outlook.doubts), len(outlook.choices)) == (1, bool(sent))
+    assert worker.carry_on(run, left_as_is=outlook.choices).status == "success"
+    assert shop.done == ["v1/1", "v1/2", *(sent or ["v2/20", "v2/40"])]
 
 
 def test_a_change_before_terminate_is_made_anew_for_what_a_fresh_read_brings(worker, shop):
@@ -369,3 +372,42 @@ def test_a_row_that_was_begun_comes_back_as_it_was(worker, shop):
     worker.run(version, [{"id": 1, "open": True, "lines": ["x", "y", "z"]}])
     assert worker.run(version, [{"id": 1, "open": False, "lines": ["z", "x", "y"]}]).status == "success"
     assert shop.done == ["pay/x", "pay/y", "pay/z"]
+
+
+def test_a_begun_row_that_fails_again_and_has_changed_lets_the_others_go_on(worker, shop):
+    nodes = {"half": set_(half="{{ loop.item.price / 2 }}")}
+    version = worker.publish(new_rows(shop, "loop:each > make > half > mail > loop:done > end", **nodes))
+    worker.run(version, [{"id": 1, "price": "n/a"}, {"id": 2, "price": 4}])
+    mended = [{"id": 1, "price": 2}, {"id": 2, "price": 4}]
+    assert [worker.run(version, mended).status for _ in range(2)] == ["failure", "success"]
+    assert shop.done == ["make/1", "make/2", "mail/2"]
+
+
+def test_a_counter_in_a_loop_keeps_no_failure_in_place(worker, shop):
+    routes = "start > loop:each > count > pay > loop:done > all:yes > end; pay:error > skip; all:no > t"
+    nodes = {"count": memory("add", "run", value=1), "pay": shop.post("pay/{{ loop.item }}"), "skip": node("CONTINUE")}
+    every, shop.down = when("{{ payload.results | length }}", "=", 2), ["pay/1"]
+    worker.run(flow(routes, AUTO, loop=each([1, 2]), all=every, t=terminate("Not all"), **nodes))
+    assert shop.done == ["pay/2", "pay/1"]
+
+
+def test_in_a_list_that_has_changed_each_item_keeps_its_own_results(worker, shop):
+    routes, shop.down = "start > loop:each > voucher > send > loop:done > end", ["send/C", "send/D"]
+    nodes = {"voucher": shop.post("voucher"), "send": shop.post("send/{{ loop.item }}", "{{ payload.body.n }}")}
+    version = worker.publish(flow(routes, loop=each(list("ABCD")), **nodes))
+    run = worker.run(version)
+    worker.publish(flow(routes, loop=each(list("BCD")), **nodes), version)
+    assert [worker.carry_on(run).status for _ in range(2)] == ["failure", "success"]
+    assert [one for one in shop.done if one != "voucher"] == [
+        ("send/A", 1),
+        ("send/B", 3),
+        ("send/C", 5),
+        ("send/D", 8),
+    ]
+
+
+def test_no_later_step_gets_a_made_up_result_of_a_call_that_a_person_has_confirmed(worker, service):
+    shop = service(lambda _: 500)
+    run = worker.run(flow("start > pay > end", pay=post(shop.url), end=stop(output="{{ payload.body }}")))
+    carried = worker.carry_on(run, left_as_is=worker.prospect(run).doubts)
+    assert (carried.status, "body" in carried.message, len(shop.received)) == ("failure", True, 1)
