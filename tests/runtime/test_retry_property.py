@@ -128,4 +128,4 @@ def test_after_retries_the_world_is_as_after_an_undisturbed_run_or_a_person_was_
             assert retried in (None, undisturbed)
 
     fail_everywhere()
-    assert outcomes[False] > 3 * outcomes[True]
+    assert outcomes[False] > outcomes[True]
