@@ -6,47 +6,31 @@ The rule that makes crashes safe: no effect begins before everything that led to
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
-from typing import TypeVar
-from uuid import UUID
-from zoneinfo import ZoneInfo
 
 from runtime.carrying.allowance import Allowance
 from runtime.carrying.effects import Effects
+from runtime.carrying.machine_runner import MachineRunner
 from runtime.carrying.memory_budget import MemoryBudget, Share
 from runtime.engine import endings
-from runtime.engine.course import Course
-from runtime.engine.decisions import Decisions
 from runtime.engine.journal import Journal
 from runtime.engine.machine import Machine
 from runtime.engine.plan import Plan
-from runtime.engine.recall import Recall
-from runtime.engine.retry_machine import RetryMachine, keys_rows
-from runtime.engine.scope import Scope
-from runtime.engine.stored_values import NotRead
 from runtime.engine.tasks import Task
-from runtime.inputs import real_input
-from runtime.outgoing.attempts import LARGE_BYTES
 from runtime.requests import revealed_request
-from runtime.store.chunks import Bodies, bodies_of
 from runtime.store.committing import Commit, Committed, commit
-from runtime.store.courses import course_before, course_of
 from runtime.store.ending import UNSURE_CALLS_SHOWN, Spent
 from runtime.store.leases import LEASE_SECONDS, Ticket
 from runtime.store.orders import Order
 from runtime.store.signals import signals_for
-from runtime.store.threads import patiently, read, read_at_length, write
+from runtime.store.threads import patiently, read, write
 
 console = logging.getLogger("circus.console")
 
-T = TypeVar("T")
-
-SLICE_SECONDS = 0.002
-FLUSH_SECONDS = 0.05
 HAND_OVER_SECONDS = 20
 MAX_HISTORY_BYTES = 2 << 30
 _POLL_SECONDS = 1
@@ -80,7 +64,8 @@ class Carriage:
         self.share = Share(surroundings.memory, ticket.flow_id, surroundings.turn, self.allowance)
         self._request, self._redactor = revealed_request(ticket.context, plan)
         self._committed_at = self._active_at = time.monotonic()
-        self._is_resumed = self._is_kept = self._is_weighed = self._has_slow_steps = False
+        self._runner = MachineRunner(ticket, plan, self.allowance, self.share)
+        self._is_resumed = self._is_kept = False
 
     def nudge(self) -> None:
         if self._is_resumed:
@@ -101,86 +86,14 @@ class Carriage:
 
     async def _resume(self) -> None:
         ticket, hosts = self.ticket, self.surroundings.allowed_hosts
-        parked = self.surroundings.memory.parked.take(ticket.id.hex) if ticket.last_seq else None
-        if parked:
-            self.share.set_held(parked.size_bytes)
-            try:
-                await self._replay(parked.journal, parked.last_seq)
-            except NotRead:
-                parked = None
-        if not parked:
-            await self._replay(await self._new_journal(), 0)
+        self.journal = await self._runner.resume(self.surroundings.memory.parked, self._request)
+        self.machine = self.journal.machine
         self.effects = Effects(ticket, self.journal, self.allowance, self.share, self.plan.redactor, hosts)
-        self._is_resumed, self._is_weighed = True, bool(parked) or not self._is_heavy
+        self._is_resumed = True
         self.allowance.newly_used(self.machine.scope)  # That is on the tabs already.
         if ticket.lost_workers:
             self.machine.scope.log(None, "The run lost its worker, and goes on from its last recorded step.", "warning")
         self.allowance.count_time(True)
-
-    async def _new_journal(self) -> Journal:
-        ticket, plan, allowance = self.ticket, self.plan, self.allowance
-        await self.share.grow(len(ticket.input_json))
-        scope = Scope(
-            input=await self._work(partial(real_input, ticket.input_json, ticket.context)),
-            run=ticket.facts(),
-            request=self._request,
-            zone=ZoneInfo(plan.settings.time_zone),
-            max_cost=allowance.cost,
-            limited_by_caller=allowance.limited_by_caller,
-        )
-        if not (ticket.first_try_id or keys_rows(plan)):
-            return Journal(Machine(plan, scope, allowance.executions))
-        course = await patiently(read_at_length, partial(course_before, ticket)) if ticket.first_try_id else Course()
-        decisions = Decisions(ticket.flow_id, ticket.context.get("decisions", {}))
-        moved = None if ticket.last_seq else next(decisions.undecided_moves(course, plan), None)
-        decisions.apply(course, plan)
-        machine = RetryMachine(scope, allowance.executions, Recall(plan, course, decisions), ticket.facts_of)
-        if moved:
-            node = moved[0].node
-            stop = endings.needs_decision(node, f"was done in an earlier try, but {moved[1]}")
-            machine.halt(replace(stop, node_id=plan.starts[0].node_id))
-        return Journal(machine)
-
-    async def _replay(self, journal: Journal, after_seq: int) -> None:
-        self.journal, self.machine = journal, journal.machine
-        if not self.ticket.last_seq:
-            return
-        bodies = Bodies([])
-        if after_seq < self.ticket.last_seq:
-            bodies = await patiently(read, partial(bodies_of, self.ticket.id, after_seq))
-            await self.share.grow(bodies.largest_bytes)
-        slices = journal.replay(bodies, SLICE_SECONDS)
-        while not await self._work(partial(self._replay_for, slices)):
-            await self._bring_rows_along()
-            await asyncio.sleep(0)
-
-    def _replay_for(self, slices: Iterator[None]) -> bool:
-        until = time.monotonic() + SLICE_SECONDS * (25 if self._is_heavy else 1)
-        is_done = all(time.monotonic() < until and not self.journal.wanted_runs for _ in slices)
-        self.journal.weigh()
-        return is_done
-
-    @property
-    def _is_heavy(self) -> bool:
-        return self._has_slow_steps or self.share.size_bytes > LARGE_BYTES
-
-    async def _work(self, work: Callable[[], T]) -> T:
-        """A step cannot be interrupted, so one that may be long is taken in a thread, and the loop stays free."""
-        return await self.share.compute(work) if self._is_heavy else work()
-
-    def _advance(self, seconds: float) -> bool:
-        self.effects.record_results()
-        is_at_rest = self.journal.advance(seconds)
-        self.journal.weigh(at_once=self.share.has_results or not self._is_weighed)
-        self._is_weighed = True
-        return is_at_rest
-
-    def _advance_a_slice(self) -> bool:
-        began = time.thread_time()
-        is_at_rest = self._advance(SLICE_SECONDS)
-        self._has_slow_steps |= time.thread_time() - began > FLUSH_SECONDS
-        self.share.set_held(self.journal.held_bytes)
-        return is_at_rest
 
     async def _go_on(self) -> bool:
         machine, effects = self.machine, self.effects
@@ -193,11 +106,12 @@ class Carriage:
             effects.answer(await patiently(read, partial(signals_for, self.ticket.id)))
         if machine.tasks.blocking:
             effects.record_results()
-            await self._bring_rows_along()
+            await self._runner.bring_rows_along()
         self._check_limits()
         # A run is claimed before it waits for its turn, or it would be offered again meanwhile.
-        is_at_rest = not self._is_heavy and self._advance_a_slice()
-        is_at_rest = is_at_rest or (self.ticket.is_claimed and await self._compute())
+        is_at_rest = self._runner.advance_briefly(effects) or (
+            self.ticket.is_claimed and await self._runner.advance(effects, self.surroundings.is_closing)
+        )
         effects.stop(machine.tasks.dropped)
         machine.tasks.dropped.clear()
         if machine.finished:
@@ -212,27 +126,6 @@ class Carriage:
             self._active_at = time.monotonic()
             await self._commit_and_begin(tasks, orders)
         return effects.news.is_set() or effects.has_more or await self._rest()
-
-    async def _bring_rows_along(self) -> None:
-        """Rows that failed runs have given back come with what was done for them."""
-        while self.journal.wanted_runs:
-            assert isinstance(self.machine, RetryMachine)
-            reading = partial(course_of, UUID(self.journal.wanted_runs.pop()), self.plan)
-            self.machine.recall.bring_along(await patiently(read_at_length, reading))
-
-    async def _compute(self) -> bool:
-        """Go on until the next commit is due. True if the machine came to rest before that."""
-        if self._is_heavy:
-            is_at_rest = await self.share.compute(partial(self._advance, FLUSH_SECONDS))
-            self.share.set_held(self.journal.held_bytes)
-            return is_at_rest
-        async with self.share.turn():
-            flush_at = time.monotonic() + FLUSH_SECONDS
-            while time.monotonic() < flush_at and not (self._is_heavy or self.surroundings.is_closing()):
-                await asyncio.sleep(0)
-                if self._advance_a_slice():
-                    return True
-        return False
 
     def _check_limits(self) -> None:
         machine = self.machine

@@ -96,11 +96,11 @@ class Recall:
             return in_place
         if step.is_doomed:  # An alert is sent once, unless fresh reads have given it something new to be about.
             return in_place if step.load_payload and step.load_payload() == task.message[1] else None
+        if format_1.is_set_aside(step) and stops.items_of(task, step):
+            return None
         if step.node_id in self._left_as_is and len(step.effects) == 1 and in_place.is_kept:
             return in_place
         stop = stops.other_data(task, step, in_place, self.plan)
-        if format_1.is_set_aside(step) and not stop.may_leave:
-            return None
         if is_sent_again is False and stop.may_leave:
             self._left_as_is.add(step.node_id)
             return in_place

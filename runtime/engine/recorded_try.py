@@ -1,7 +1,7 @@
 """Reading one try's journal as steps at their positions. Like history, it evaluates nothing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
@@ -14,10 +14,11 @@ from runtime.engine.errors import StepError
 from runtime.engine.marks import CHANGE, READ, REPEATABLE, RUN, RUN_START, Mark
 from runtime.engine.plan import Plan, PlannedNode
 from runtime.engine.positions import Positions
-from runtime.engine.routes import doomed_ports, is_break, loops_left_early
+from runtime.engine.routes import doomed_ports
 from runtime.engine.steps import Steps
 from runtime.engine.templates import fields_used
 from runtime.engine.values import Value
+from runtime.engine.ways import Ways
 
 _REFUSALS = range(400, 500)
 
@@ -42,23 +43,24 @@ class RecordedTry:
     def __init__(self, run_id: UUID, plan: Plan, steps: Steps, find_child: FindChild) -> None:
         self._run_id, self._plan, self._steps, self._find_child = run_id, plan, steps, find_child
         self._nodes = list(plan.nodes.values())
+        self._ways = Ways(plan, steps)
         self._positions = Positions(plan, steps.pass_labels)
         self._recorded: dict[int, RecordedStep] = {}
         self._stops: list[list[Value]] = []
-        self._joined: dict[int, list[int]] = {}
-        """For the record in which a Join sent, the steps in which it took the messages."""
 
     def add_to(self, course: Course, target: Plan) -> None:
         """`target` is the version that the next try runs."""
         self._read_tape()
         self._read_records(target)
         changes = [number for number, step in self._recorded.items() if step.holds_its_way]
-        changes += self._breaks_beside(changes)
+        changes += self._ways.breaks_beside(changes)
         position_of, outcome_of = self._positions.of_record, self._steps.outcome
-        held = self._on_the_way_to(changes)
+        held = self._ways.on_the_way_to(changes, self._has_result)
         for_all_rows = held
         if self._steps.pass_labels:
-            for_all_rows = self._on_the_way_to(number for number in changes if not position_of[number].row_key)
+            for_all_rows = self._ways.on_the_way_to(
+                [number for number in changes if not position_of[number].row_key], self._has_result
+            )
         for number, step in self._recorded.items():
             last = number if self._node(number).is_loop else outcome_of(number)
             step.is_held, step.is_held_for_all_rows = last in held, last in for_all_rows
@@ -155,23 +157,18 @@ class RecordedTry:
         elif not effect.has_failed:  # Its operation alone knows how far the work came, and so is always asked.
             effect.earlier, effect.is_complete, effect.load = effect.earlier or result, False, None
 
-    # The way from step to step
+    # Steps
 
     def _read_records(self, target: Plan) -> None:
         steps, doomed = self._steps, [False]
         reading_run = {node for node in self._nodes if any(map(_reads_run, node.templates))}
         is_doomed = doomed_ports(self._plan) | doomed_ports(target)
-        waiting: defaultdict[tuple[object, int], list[int]] = defaultdict(list)
         for number in range(1, len(steps.records)):
             kind, index, back, port, data = steps.records[number]
             self._positions.add((kind, index, back, port, data))
             node, cause = self._nodes[index], number - back
             left_by = self._node(cause).node_id, steps.records[cause][3]
             doomed.append(doomed[cause] or is_doomed.get(left_by, False))
-            if node.kind.joins and kind < records.LATER:
-                waiting[steps.passes[number], index].append(number)
-            elif node.kind.joins:
-                self._joined[number] = waiting.pop((steps.passes[number], index), [])
             is_loop = node.is_loop and kind == records.OPEN
             if (
                 is_loop
@@ -185,66 +182,27 @@ class RecordedTry:
                 step.load_payload, step.load_output = partial(steps.payload, cause), partial(steps.payload, outcome)
                 if is_loop and data is not None:
                     step.load_items = partial(steps.values.load, data)
-                elif step.effects and (item_pass := self._item_pass(number)):
+                elif step.effects and (item_pass := self._ways.item_pass(number)):
                     step.load_items = partial(steps.values.load, steps.records[steps.cause(item_pass)][4])
                     step.item_index = steps.records[item_pass][4]
                 step.has_succeeded = outcome != number and not steps.error(number) and not step.has_failed
-
-    def _on_the_way_to(self, changes: Iterable[int]) -> set[int]:
-        """The records that those steps came after: through Joins, the passes of loops, and the run's own memory."""
-        steps, keys_read = self._steps, set[str]()
-        found, whole_loops = {steps.cause(number) for number in changes}, set[int]()
-        results, loops_with_state = set[int](), set[int]()
-        for number in range(len(steps.records) - 1 if found else 0, 0, -1):
-            kind, node, within = steps.records[number][0], self._node(number), steps.passes[number]
-            key = node.settings.run_memory_key() if node.settings and kind < records.OPEN else None
-            is_read = key is not None and bool(keys_read) and (not key or not keys_read.isdisjoint({key, ""}))
-            loops = [steps.cause(one.record) for one in within.outward()] if within else []
-            if not loops_with_state.isdisjoint(loops) and self._has_result(number):
-                results.add(number)
-            if number in found or is_read or not whole_loops.isdisjoint(loops):
-                found.update((number, steps.cause(number), *self._joined.get(number, ())))
-                if key is not None and kind != records.SAME:  # By other results, an earlier pass might have changed it.
-                    keys_read.add(key)
-                    loops_with_state.update(loops)
-                is_own_pass = kind == records.ITEM_PASS and node not in loops_left_early(self._plan)
-                if node.is_loop and kind >= records.LATER and not is_own_pass:
-                    whole_loops.add(steps.cause(number))
-        return found | results
 
     def _has_result(self, record: int) -> bool:
         is_outcome = self._steps.records[record][0] >= records.LATER
         step = self._recorded.get(self._steps.cause(record) if is_outcome else record)
         return step is not None and not step.has_failed and (is_outcome or not step.effects)
 
-    def _breaks_beside(self, changes: list[int]) -> list[int]:
-        """Where passes run side by side, a Break that came later would let more of them begin."""
-        steps = self._steps
-        changed = {
-            steps.cause(one.record) for number in changes if (last := steps.passes[number]) for one in last.outward()
-        }
-        parallel = {loop for loop in changed if (settings := self._node(loop).settings) and settings.overlaps_passes()}
-        breaks = (number for number in steps.numbers if is_break(self._node(number))) if parallel else ()
-        return [
-            number for number in breaks if (within := steps.passes[number]) and steps.cause(within.record) in parallel
-        ]
-
-    def _item_pass(self, number: int) -> int | None:
-        """The record that began the innermost For Each pass around the step."""
-        passes = within.outward() if (within := self._steps.passes[number]) else ()
-        return next((one.record for one in passes if self._steps.records[one.record][0] == records.ITEM_PASS), None)
-
     def _note_failures_made_good(self) -> None:
         succeeded: set[tuple[str, object]] = set()
         for number in sorted(self._recorded, reverse=True):
-            step, item = self._recorded[number], self._item_pass(number)
+            step, item = self._recorded[number], self._ways.item_pass(number)
             step.is_made_good = (step.node_id, item) in succeeded
             if step.has_succeeded and step.is_kept:
                 succeeded.add((step.node_id, item))
 
     def _has_work_left(self, held: set[int]) -> bool:
         steps = self._steps
-        way_to_ending = set(self._causes(steps.ending_step))
+        way_to_ending = set(self._ways.causes(steps.ending_step))
         for number, step in self._recorded.items():
             is_afresh = step.effects and not (step.is_held or step.is_doomed)
             is_done = step.has_succeeded and step.has_changed and all(e.is_complete for e in step.effects)
@@ -252,11 +210,6 @@ class RecordedTry:
                 return True
         failures = (number for number in steps.failed if number not in self._recorded)
         return not steps.ending_step or any(number not in held for number in failures)
-
-    def _causes(self, record: int) -> Iterator[int]:
-        while record:
-            yield record
-            record = self._steps.cause(record)
 
 
 def _reads_run(template: str) -> bool:

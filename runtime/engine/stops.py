@@ -36,7 +36,7 @@ def in_brief(value: Value, plan: Plan) -> str:
 
 
 def other_data(task: Task, step: RecordedStep, recorded: RecordedEffect, plan: Plan) -> Stop:
-    effect, within = task.effect, task.message[2].within
+    effect = task.effect
     assert not isinstance(effect, Sleep)
     subject = load_json(plan.redactor.json(dump_json(getattr(effect, "subject", None) or effect.request)))
     if isinstance(subject, dict) and str(subject.get("url")) in getattr(effect, "summary", ""):
@@ -47,16 +47,22 @@ def other_data(task: Task, step: RecordedStep, recorded: RecordedEffect, plan: P
     may_leave = recorded.is_kept or recorded.kind != RUN or recorded.flow_id in (None, subject.get("flowId"))
     if not may_leave:
         details += "\n\nIt runs another flow now, which would start from its beginning."
-    while within.loop and within.loop.order.items is None:
-        within = within.loop.outer
-    before, now = step.load_items() if step.load_items else [], within.loop and within.loop.order.items
-    if before and now and (was := before[step.item_index]) != within.item:
-        details += (
-            f"\n\nPass {within.number} was for {in_brief(was, plan)}, and is now for {in_brief(within.item, plan)}."
-        )
+    if items := items_of(task, step):
+        before, now, at = items
+        was, is_now = in_brief(before[step.item_index], plan), in_brief(now[at], plan)
+        details += f"\n\nPass {at + 1} was for {was}, and is now for {is_now}."
         # Unless items can be known again, leaving a pass out of a list that has shifted would skip one.
         may_leave &= len(before) == len(now) or bool(places_in(before, now))
     return Stop("other_data", step.node_id, details.strip(), may_leave)
+
+
+def items_of(task: Task, step: RecordedStep) -> tuple[list[Value], list[Value], int] | None:
+    """If the step's pass is for another item now: the loop's list as it was, as it is, and the item's index."""
+    within = task.message[2].within
+    while within.loop and within.loop.order.items is None:
+        within = within.loop.outer
+    before, now = step.load_items() if step.load_items else [], within.loop and within.loop.order.items
+    return (before, now, within.number - 1) if before and now and before[step.item_index] != within.item else None
 
 
 def places_in(before: list[Value], now: list[Value]) -> list[int | None] | None:

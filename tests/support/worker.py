@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from accounts.models import User, Workspace
 from runtime import doorbells
-from runtime.carrying import carriage
+from runtime.carrying import carriage, machine_runner
 from runtime.carrying.memory_budget import MemoryBudget
 from runtime.engine.chunks import DONE, FAIL, START
 from runtime.engine.flowfile import read_flow
@@ -36,7 +36,8 @@ class Worker:
         monkeypatch.setattr(doorbells, "offer_to_workers", self._offers.extend)
         monkeypatch.setattr(carriage, "write", self._write)
         monkeypatch.setattr(carriage, "read", self._read)
-        monkeypatch.setattr(carriage, "read_at_length", self._read)
+        monkeypatch.setattr(machine_runner, "read", self._read)
+        monkeypatch.setattr(machine_runner, "read_at_length", self._read)
         monkeypatch.setattr(carriage, "_POLL_SECONDS", 3600)  # So that a run which misses a nudge hangs.
 
     def publish(self, file, replacing=None):
