@@ -28,13 +28,15 @@ class Timeout:
         await self._timeout.__aexit__(kind, error, traceback)
 
     def restart(self) -> None:
-        self.pause()
+        """The tick that is under way runs out first, which spares a timer for each part of a reply."""
         self._left_seconds = self._seconds
-        self._tick()
+        if not self._next_tick:
+            self._tick()
 
     def pause(self) -> None:
         if self._next_tick:
             self._next_tick.cancel()
+            self._next_tick = None
 
     def _tick(self) -> None:
         if self._left_seconds > 0:

@@ -49,7 +49,7 @@ def test_the_run_dialog_sends_the_rows_that_were_pasted_and_nothing_that_is_inva
     editor.dialog.get_by_label("Rate").fill(".5")
     editor.button("Start run").dblclick()
     expect(editor.outcome).to_contain_text("Done")
-    [run] = circus.get(f"runs/?flowId={saved['id']}")["results"]
+    [run] = circus.get(f"runs/?flow={saved['id']}")["results"]
     assert circus.read(run)["input"] == {"rows": [{"id": n, "amount": 5} for n in range(10)], "rate": 0.5}
 
 

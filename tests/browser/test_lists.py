@@ -64,6 +64,7 @@ def test_a_flow_reads_what_a_person_adds_changes_and_forgets_in_memory(page, cir
     page.get_by_role("button", name="Edit tickets").click()
     dialog.get_by_label("Value", exact=True).fill("10")
     dialog.get_by_role("button", name="Save").click()
+    dialog.get_by_role("button", name="Replace it with mine").click()  # The run has changed it since the page was read.
     expect(dialog).to_have_count(0)
     assert circus.run(counter)["message"] == "11"
 

@@ -48,7 +48,8 @@ def test_after_a_rotation_under_load_the_new_key_alone_opens_everything(installa
     key_file.write_text(new_key)
     circus.start()
     shop.received.clear()
-    assert circus.retry({"id": answers[0]["runId"]})["message"] == "Down"
+    asked = {"askAgain": ["call", "echo", "tell"]}
+    assert circus.expect(201, "POST", f"runs/{answers[0]['runId']}/carry-on/?wait=60", asked)["message"] == "Down"
     assert shop.received[0].headers["authorization"] == "Bearer the-shop-token"
     assert [received.path for received in shop.received[1:]] == ["/echo?key=from-the-caller", "/hidden"]
 
