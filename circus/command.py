@@ -1,5 +1,6 @@
 """The `circus` command: Django's manage.py, with a short help of its own."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ def main() -> None:
         sys.stdout.write(f"Circus {version('circus-flows')}\n")
         return
 
+    # Imports make many objects and little garbage, which the collector would search again and again.
+    gc.set_threshold(200_000)
     from django.core.management import execute_from_command_line
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "circus.settings"

@@ -1,6 +1,7 @@
 from contextlib import ExitStack, closing
 
 import pytest
+from django.conf import settings as django_settings
 from hypothesis import HealthCheck, settings
 
 from tests.support.dovecot import Dovecot
@@ -13,6 +14,11 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """A real hash takes a third of a second. The servers that tests start still make those."""
+    django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 
 @pytest.fixture(scope="session")
@@ -46,13 +52,38 @@ def installer(request, stack):
     return install
 
 
+class SharedInstallations:
+    """One of each size. The rarer sizes are stopped between the modules that use them, since idle ones poll."""
+
+    def __init__(self, install):
+        self._install, self._made, self._used = install, {}, set()
+
+    def __call__(self, size):
+        self._used.add(size)
+        if size not in self._made:
+            self._made[size] = self._install(size)
+        elif self._made[size].process.poll() is not None:
+            self._made[size].start()
+        return self._made[size]
+
+    def stop_unused(self):
+        for size in self._made.keys() - self._used - {"redis"}:
+            if self._made[size].process.poll() is None:
+                self._made[size].stop()
+        self._used.clear()
+
+
 @pytest.fixture(scope="session")
 def shared_installation(request):
     """Like `installation`, but each size is made once, for tests that break nothing."""
-    made = {}
     with ExitStack() as stack:
-        install = installer(request, stack)
-        yield lambda size: made.get(size) or made.setdefault(size, install(size))
+        yield SharedInstallations(installer(request, stack))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _stop_unused_installations(shared_installation):
+    yield
+    shared_installation.stop_unused()
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,7 @@ def browser():
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     assert program, "Chromium is not on PATH. `make test` says how to install it."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-smooth-scrolling"])
 
 
 @pytest.fixture
@@ -98,7 +98,8 @@ def axe():
     """Fails on anything serious that axe finds in the page as it stands."""
 
     def check(page):
-        page.evaluate(AXE.read_text())
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text())
         # Half-faded text would be judged for its contrast.
         page.evaluate("""() => Promise.allSettled(document.getAnimations()
             .filter(each => each.effect.getTiming().iterations !== Infinity).map(each => each.finished))""")

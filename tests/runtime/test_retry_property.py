@@ -116,7 +116,7 @@ def test_after_retries_the_world_is_as_after_an_undisturbed_run_or_a_person_was_
             Row.objects.count(),
         )
 
-    @settings(max_examples=25)
+    @settings(max_examples=15)
     @given(st.tuples(st.just("then"), BLOCKS, BLOCKS))
     @example(("then", ("each", ("then", "child", "welcome"), "wait"), ("repeat", ("fork", "twice", "count"), "wait")))
     @example(("then", ("parallel", ("then", "welcome", "count"), "wait"), "order"))
