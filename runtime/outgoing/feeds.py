@@ -28,7 +28,7 @@ _NAMES_ONE_ENTRY = re.compile(r"\d|[^\W_][-_][^\W_]|[^/]/+[^/]+/+[^/]|/\w\w?/*$"
 
 
 def entries_of(reply: Reply) -> list[Value]:
-    markup = decode(reply.body, reply.charset, str(reply.address), may_be_mislabelled=True).text
+    markup = decode(reply.body, reply.charset, str(reply.address)).text
     if "<!ENTITY" in markup:  # They can swell a small feed without bound.
         raise StepError(
             "the feed defines XML entities of its own, which Circus does not read", "BAD_REPLY", permanent=True

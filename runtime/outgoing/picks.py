@@ -118,7 +118,7 @@ class _Budget:
 def pick_from(reply: Reply, picks: list[Pick], each: str) -> Value:
     from runtime.outgoing.markup import parse, web_address
 
-    markup = decode(reply.body, reply.charset, str(reply.address), may_be_mislabelled=True).text
+    markup = decode(reply.body, reply.charset, str(reply.address)).text
     page, budget = parse(markup), _Budget()
     declared = page.css_first("base[href]")
     base = (declared and web_address(str(reply.address), declared.attributes["href"])) or str(reply.address)

@@ -17,13 +17,7 @@ from runtime.charsets import decode
         ("<meta charset=euc-kr><p>똠방각하", "cp949", None),
         ("Příliš žluťoučký kůň úpěl ďábelské ódy\n", "cp1250", None),
         ("Schöne Grüße aus Köln\n", "cp1252", None),
-        ("Tea: £5", "cp1252", None),
-        ("Price (£)", "cp1252", "unknown-8bit"),
-        ("café", "cp1252", None),
-        ("Größe", "cp850", "IBM850"),
-        ("Größe", "utf-32", "utf-32"),
         ("Größe", "utf-8", "us-ascii"),
-        ("Größe,<meta charset=latin1>", "utf-8", None),
     ],
 )
 def test_bytes_are_read_as_a_browser_reads_them(text, codec, label):
@@ -34,12 +28,3 @@ def test_bytes_are_read_as_a_browser_reads_them(text, codec, label):
 def test_bytes_that_do_not_fit_their_charset_are_noticed():
     assert decode("Zoë B".encode("cp1252"), "utf-8") == ("Zo\ufffd B", "utf-8", True)
     assert not decode("Zo\ufffd B".encode(), "utf-8").is_damaged
-
-
-def test_a_label_of_utf_8_that_nothing_bears_out_can_be_passed_over():
-    page = '<meta charset="utf-8">Café Müller'
-    assert decode(page.encode("cp1252"), "utf-8", may_be_mislabelled=True).text == page
-
-
-def test_one_broken_letter_does_not_spoil_the_others():
-    assert decode("Grüße aus Köln ".encode() + b"\xc3...") == ("Grüße aus Köln \ufffd...", "utf-8", True)

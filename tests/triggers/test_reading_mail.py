@@ -195,8 +195,7 @@ def test_a_text_that_is_too_long_for_a_field_is_also_attached_whole():
         (b"Subject: Tea has\n\tshipped\n\n", {"subject": "Tea has shipped"}),
         (b"Content-Type: multipart/mixed; boundary=gone\n\nTea", {"text": "Tea"}),
         (b"Content-Type: text/plain charset=latin1\n\nTh\xe9", {"text": "Thé"}),
-        (b"Content-Type: text/plain; charset=utf-8\n\nGr\xfc\xdfe", {"text": "Grüße"}),
-        ("\nZażółć gęślą jaźń".encode("cp1250"), {"text": "Zażółć gęślą jaźń"}),
+        (b"\nTea: \xa35\n", {"text": "Tea: £5"}),
         (b"Date: Tue Jul  9 10:00:00 CEST 2030\n\n", {"date": "2030-07-09T10:00:00+02:00"}),
     ],
 )

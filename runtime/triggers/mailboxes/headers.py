@@ -21,13 +21,15 @@ _MAX_IN_PARAMETERS = 3000
 """Reading a header's parameters takes time by the square of its length."""
 _ONLY_IN_MAIL = frozenset({"utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312"})
 """Charsets that browsers gave up because they let a page hide a script."""
+_IN_THE_WEST = "https://example.uk"
+"""Without this hint, a short text with no label in which £ is the only such sign is taken for Polish."""
 
 
 def mail_text(data: bytes, label: str | None) -> str:
     label = (label or "").lower()
     if label in _ONLY_IN_MAIL:
         return data.decode(label, "replace").encode(errors="replace").decode()
-    return decode(data, label, may_be_mislabelled=True).text
+    return decode(data, label, _IN_THE_WEST).text
 
 
 class AsWritten(policy.EmailPolicy):
@@ -37,7 +39,7 @@ class AsWritten(policy.EmailPolicy):
         limit = _MAX_IN_PARAMETERS if name.lower().startswith("content-") else _MAX_CHARACTERS
         line = re.sub(r"[\r\n]", "", value[:limit].replace("\n\t", " "))
         line = _TYPE_WITHOUT_SEMICOLON.sub(r"\1;", line) if name.lower() == "content-type" else line
-        return (line if line.isascii() else mail_text(line.encode(errors="surrogateescape"), None)).strip()
+        return (line if line.isascii() else mail_text(f"{line}\n".encode(errors="surrogateescape"), None)).strip()
 
 
 def with_words_decoded(text: str) -> str:
