@@ -8,7 +8,7 @@ PACKAGES := static/node_modules/.package-lock.json
 # Folders are listed too, so that deleting a file rebuilds the bundle.
 BROWSER_SOURCES := $(shell find static/src) $(wildcard static/*.json static/*.ts)
 
-.PHONY: setup run test check dev fix lock chaos bench setup-tests
+.PHONY: setup run test pytest check dev fix lock chaos bench setup-tests
 .DELETE_ON_ERROR:
 
 setup: .venv/.run $(BUNDLE)
@@ -17,13 +17,15 @@ run: setup
 	@$(BIN)/circus serve --port $(PORT)
 
 # Tools that load Django's settings get a data folder of their own, and never touch a real installation's.
-test check: export CIRCUS_DATA_DIR := $(CURDIR)/.venv/test-data
+pytest check: export CIRCUS_DATA_DIR := $(CURDIR)/.venv/test-data
 
 # The tests start Circus hundreds of times, and each start would otherwise compile it again.
-test: export PYTHONDONTWRITEBYTECODE :=
+test pytest: export PYTHONDONTWRITEBYTECODE :=
+
+test: check pytest
 
 # More processes than cores, since the tests spend much of their time waiting for servers.
-test: setup-tests check
+pytest: setup-tests
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 check: .venv/.dev $(PACKAGES)
