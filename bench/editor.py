@@ -3,7 +3,6 @@
 Run `.venv/bin/python -m bench.editor` on a machine that is otherwise idle.
 """
 
-import shutil
 from contextlib import closing
 from itertools import pairwise
 from statistics import median, quantiles
@@ -12,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from bench._growth import timed
 from tests.browser.editing import Editor, centre
+from tests.support.chromium import chromium_path
 from tests.support.flows import flow, log, set_, stop, when
 from tests.support.installation import Installation
 from tests.support.links import sign_in_profile
@@ -120,7 +120,7 @@ def measure(browser, circus, size):
 
 def main():
     with closing(Installation()) as circus, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         for size in (500, 2000):
             measure(browser, circus, size)
 

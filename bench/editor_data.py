@@ -3,7 +3,6 @@
 Run `.venv/bin/python -m bench.editor_data` on a machine that is otherwise idle.
 """
 
-import shutil
 import time
 from contextlib import closing
 from itertools import pairwise
@@ -11,6 +10,7 @@ from statistics import median, quantiles
 
 from playwright.sync_api import sync_playwright
 
+from tests.support.chromium import chromium_path
 from tests.support.flows import flow, set_, start, stop
 from tests.support.installation import Installation
 from tests.support.links import sign_in_profile
@@ -94,7 +94,7 @@ def main():
         time_answers(circus, "10 nodes", small)
         time_answers(circus, "2,000 nodes in a row", circus.save(chain(2000)))
         time_answers(circus, f"After a run with {ROWS:,} rows", table)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         page = browser.new_page(base_url=circus.url, viewport={"width": 1440, "height": 900})
         sign_in_profile(page.context, circus)
         time_typing(page, small)

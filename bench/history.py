@@ -1,7 +1,6 @@
 """How fast history answers with a million runs, on each database. `HISTORY_RUNS` and `HISTORY_SIZES` narrow it."""
 
 import os
-import shutil
 import time
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import sync_playwright
 
 from bench._growth import timed
+from tests.support.chromium import chromium_path
 from tests.support.flows import each, flow, log, set_
 from tests.support.installation import Installation
 from tests.support.links import sign_in_profile
@@ -182,7 +182,7 @@ def main():
             environment = {"PYTHONPATH": str(Path(__file__).parents[1])}
             if size == "postgres":
                 environment["DATABASE_URL"] = stack.enter_context(closing(Postgres())).new_database()
-            browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=shutil.which("chromium"))
+            browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=chromium_path())
             print(f"{RUNS:,} runs on {size}", flush=True)
             measure(stack.enter_context(closing(Installation(environment=environment, start=False))), browser)
             print(f"  load average {os.getloadavg()[0]:.1f}")

@@ -1,6 +1,5 @@
 """How soon a step's log line is on screen, and whether the page keeps drawing during a long loop."""
 
-import shutil
 from contextlib import closing
 from datetime import datetime
 from itertools import pairwise
@@ -9,6 +8,7 @@ from statistics import median, quantiles
 from playwright.sync_api import expect, sync_playwright
 
 from bench.editor import RECORD_FRAMES
+from tests.support.chromium import chromium_path
 from tests.support.flows import each, flow, get, log, node, set_, wait
 from tests.support.installation import Installation
 from tests.support.links import sign_in_on_screen
@@ -41,7 +41,7 @@ def watch(page, circus, routes, run_input, recorder, **nodes):
 
 def main():
     with closing(Installation()) as circus, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=chromium_path()).new_page()
         sign_in_on_screen(page, circus)
 
         nodes = {"loop": node("REPEAT", times=LINES), "say": log("Line {{ loop.index }}"), "nap": wait(0.3)}

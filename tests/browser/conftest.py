@@ -1,17 +1,16 @@
 """A real Chromium on a real `circus serve`."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.chromium import chromium_path
 from tests.support.links import sign_in_profile
 
 ROOT = Path(__file__).parents[2]
 AXE = ROOT / "static/node_modules/axe-core/axe.min.js"
-PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 PATIENCE_MS = 20_000
 LAPTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
@@ -28,8 +27,7 @@ expect.set_options(timeout=PATIENCE_MS)
 # Playwright keeps an event loop running in this thread, in which Django refuses to query: it must not outlive a module.
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    assert program, "Chromium is not on PATH. `make test` says how to install it."
+    program = chromium_path()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-smooth-scrolling"])
 
